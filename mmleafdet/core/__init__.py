@@ -1,0 +1,1 @@
+"""Photos, boxes and the one result type. Nothing here imports torch."""

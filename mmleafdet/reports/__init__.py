@@ -1,0 +1,1 @@
+"""Tables, plots, pictures and pages. Nothing here imports torch."""
