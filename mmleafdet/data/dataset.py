@@ -1,9 +1,18 @@
 """The one in-memory form that every format is read into."""
 
-from dataclasses import dataclass
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+
+from mmleafdet.core.errors import InputError
+from mmleafdet.data.problems import some_of
+
+SPLITS = ("train", "val", "test")
+NO_SPLIT = "all"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +52,61 @@ class Dataset:
     classes: tuple[str, ...]
     splits: dict[str, list[Sample]]
     category_ids: dict[str, dict[int, int]] | None = None
+
+    def samples(self) -> Iterator[Sample]:
+        """Every photo once, even one that two splits list."""
+        return iter({sample.name: sample for samples in self.splits.values() for sample in samples}.values())
+
+    def membership(self) -> dict[str, list[str]]:
+        """The names of each split's photos."""
+        return {split: [sample.name for sample in samples] for split, samples in self.splits.items()}
+
+    def with_membership(self, membership: Mapping[str, Sequence[str]]) -> "Dataset":
+        """The same photos in the given splits. Photos that are not named are left out."""
+        by_name = {sample.name: sample for sample in self.samples()}
+        if gone := [name for names in membership.values() for name in names if name not in by_name]:
+            raise InputError(
+                f"{self.root}: {len(gone)} of the saved split's photos are no longer in the dataset: {some_of(gone)}. "
+                "Put them back, or name the dataset as it was."
+            )
+        splits = {split: [by_name[name] for name in sorted(names)] for split, names in membership.items() if names}
+        if self.category_ids is None:
+            return replace(self, splits=splits)
+        # Ids hold within one COCO file, so a split that draws on several files has none.
+        homes = {split: set(names) for split, names in self.membership().items()}
+        category_ids = {}
+        for split, samples in splits.items():
+            home = next((old for old in (split, *homes) if homes.get(old, set()).issuperset(membership[split])), None)
+            if home in self.category_ids:
+                category_ids[split] = self.category_ids[home]
+            else:
+                splits[split] = [replace(sample, image_id=None) for sample in samples]
+        return replace(self, splits=splits, category_ids=category_ids or None)
+
+    def with_classes(self, classes: Sequence[str]) -> "Dataset":
+        """The same boxes, numbered by a config's or a model's class list, which may hold more than the data does."""
+        if unknown := [name for name in self.classes if name not in classes]:
+            raise InputError(
+                f"{self.root}: the data has classes that the model or config lacks: {unknown}.\n"
+                f"  data:            {list(self.classes)}\n"
+                f"  model or config: {list(classes)}\n"
+                "Names must match to the letter. Rename them on one side, or train a model on these classes."
+            )
+        index = np.array([list(classes).index(name) for name in self.classes], np.int64)
+        splits = {
+            split: [replace(sample, labels=index[sample.labels]) for sample in samples]
+            for split, samples in self.splits.items()
+        }
+        category_ids = self.category_ids and {
+            split: {key: int(index[label]) for key, label in ids.items()} for split, ids in self.category_ids.items()
+        }
+        return Dataset(self.root, tuple(classes), splits, category_ids)
+
+    def fingerprint(self) -> str:
+        """A SHA-256 of the classes, membership, names, sizes and boxes (to 0.01 px), wherever the folder lies."""
+        digest = hashlib.sha256(json.dumps(self.classes).encode())
+        for split in sorted(self.splits):
+            for sample in self.splits[split]:
+                boxes = np.rint(sample.xyxy * 100).astype(np.int64).tolist()
+                digest.update(json.dumps([split, sample.name, sample.size, boxes, sample.labels.tolist()]).encode())
+        return digest.hexdigest()

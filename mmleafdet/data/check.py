@@ -1,0 +1,84 @@
+"""The check that ``data check`` reports and that training runs first: labels, every photo's pixels, and leaks."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mmleafdet.core.photos import PhotoError, read_photo
+from mmleafdet.data.dataset import NO_SPLIT, Dataset, Sample
+from mmleafdet.data.load import Reading, read_dataset
+from mmleafdet.data.problems import Problems
+from mmleafdet.data.progress import map_in_threads
+from mmleafdet.data.split import connect
+from mmleafdet.data.twins import find_twins
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """What the check found.
+
+    Attributes:
+        families: The names of each set of copies of one photo, wherever they lie.
+        leaks: The families that cross splits. A file that two splits list is such a family, and is named twice.
+    """
+
+    dataset: Dataset
+    format: str
+    problems: Problems
+    families: list[list[str]]
+    leaks: list[list[str]]
+
+    @property
+    def can_train(self) -> bool:
+        return not any(problem.blocking for problem in self.problems)
+
+
+def check_dataset(source: str | Path) -> Check:
+    """Read the labels, decode every photo, and look for copies. Problems are returned, not raised."""
+    reading = read_dataset(source)
+    families = _find_families(reading)
+    if not any(problem.blocking for problem in reading.problems):
+        _check_splits(reading.dataset, reading.problems)
+    return Check(reading.dataset, reading.format, reading.problems, families, find_leaks(reading.dataset, families))
+
+
+def find_leaks(dataset: Dataset, families: list[list[str]]) -> list[list[str]]:
+    """The families that cross splits."""
+    homes = defaultdict(list)
+    for split, names in dataset.membership().items():
+        for name in names:
+            homes[name].append(split)
+    return [
+        family if len(family) > 1 else family * 2
+        for family in connect([*families, *([name] for name, splits in homes.items() if len(splits) > 1)])
+        if len({split for name in family for split in homes[name]}) > 1
+    ]
+
+
+def _find_families(reading: Reading) -> list[list[str]]:
+    def look(sample: Sample) -> np.ndarray | None:
+        try:
+            return cv2.resize(read_photo(sample.path, 64, reading.headers[sample.path]), (32, 32))
+        except PhotoError as error:
+            reading.problems.block(sample.path, "unreadable_photo", error.cause)
+            return None
+
+    samples = list(reading.dataset.samples())
+    looks = zip(samples, map_in_threads(look, samples, "Checking photos"), strict=True)
+    seen = {sample.name: thumbnail for sample, thumbnail in looks if thumbnail is not None}
+    names = list(seen)
+    return connect([names[index] for index in twins] for twins in find_twins(list(seen.values())))
+
+
+def _check_splits(dataset: Dataset, problems: Problems) -> None:
+    if not {"train", NO_SPLIT} & set(dataset.splits):
+        message = f"it has {' and '.join(dataset.splits)} photos, but none to train on. Add a train split."
+        problems.block(dataset.root, "no_training_photos", message)
+    for split, samples in dataset.splits.items():
+        if not any(len(sample.labels) for sample in samples):
+            report = problems.warn if split == "test" else problems.block
+            where = "" if split == NO_SPLIT else f" in {split}"
+            report(dataset.root, "no_boxes", f"no photo{where} has a box. Are their label files missing?")

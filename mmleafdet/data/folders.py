@@ -1,0 +1,44 @@
+"""Where datasets are written: the user's cache, and new folders that appear whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from mmleafdet.core.errors import InputError
+
+
+def cache_folder() -> Path:
+    """``$XDG_CACHE_HOME/mmleafdet``, or the system's usual place."""
+    base = os.environ.get("XDG_CACHE_HOME")
+    return Path(base).absolute() / "mmleafdet" if base else user_cache_path("mmleafdet", appauthor=False)
+
+
+def require_free(out: Path, *datasets: Path) -> None:
+    """Refuse an output folder that holds anything, or lies inside one of ``datasets``."""
+    for root in datasets:
+        if out.resolve().is_relative_to(root.resolve()):
+            raise InputError(f"{out} is inside the dataset {root}, which is never changed. Give --out another folder.")
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} exists and is not an empty folder. Give --out a new folder, or remove this one.")
+
+
+@contextmanager
+def new_folder(out: Path) -> Iterator[Path]:
+    """A hidden folder to fill, which becomes ``out`` if nothing fails. ``out`` must be missing or empty."""
+    out = out.resolve()
+    partial = (out if out.is_dir() else out.parent) / f".{out.name}.{uuid.uuid4().hex[:8]}.partial"
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if partial.parent == out:  # The folder may be a mount point or the working directory, so it stays.
+            for entry in list(partial.iterdir()):
+                entry.rename(out / entry.name)
+        else:
+            partial.rename(out)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""One module a label format. Each reads label files into ``Record``s, and writes a ``Dataset`` back."""

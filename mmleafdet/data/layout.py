@@ -1,0 +1,134 @@
+"""What a dataset's folder holds: its files, their splits, and which label file goes with which photo."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from mmleafdet.core.errors import InputError
+from mmleafdet.core.photos import PHOTO_SUFFIXES
+from mmleafdet.data.problems import LabelError, some_of
+
+MAX_FOLDER_DEPTH = 32
+MAX_FILES = 2_000_000
+
+SPLIT_WORDS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation"), "val"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+# Words in a folder's name that say what kind of file it holds, and not which photos.
+_ROLE_WORDS = frozenset(
+    {"image", "images", "img", "imgs", "jpegimages", "photos", "label", "labels", "annotation", "annotations", "ann"}
+    | {"anns", "xml", "xmls", "json", "jsons", "txt", "mask", "masks", "obj", "data", "set", "dataset"}
+)
+_SKIPPED_FOLDERS = frozenset({"__MACOSX", "@eaDir", "SegmentationClass", "SegmentationObject"})
+
+
+def list_files(folder: Path) -> list[Path]:
+    """Every file below ``folder``, in order, but for hidden ones and VOC's masks. Links are followed."""
+    files: list[Path] = []
+
+    def visit(current: Path, above: frozenset[Path]) -> None:
+        if (real := current.resolve()) in above:
+            return
+        if len(above) > MAX_FOLDER_DEPTH:
+            raise InputError(f"{current}: folders nest more than {MAX_FOLDER_DEPTH} deep. Name the dataset's folder.")
+        with os.scandir(current) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name)
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name in _SKIPPED_FOLDERS:
+                continue
+            if entry.is_dir():
+                visit(current / entry.name, above | {real})
+            elif entry.is_file() or entry.is_symlink():
+                files.append(current / entry.name)
+        if len(files) > MAX_FILES:
+            raise InputError(f"{folder}: more than {MAX_FILES:,} files. Name the dataset's own folder.")
+
+    visit(folder, frozenset())
+    return files
+
+
+def with_suffix(files: Iterable[Path], *suffixes: str) -> list[Path]:
+    return [file for file in files if file.suffix.lower() in suffixes]
+
+
+def photos_among(files: Iterable[Path]) -> list[Path]:
+    return with_suffix(files, *PHOTO_SUFFIXES)
+
+
+def words_in(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", name.lower())
+
+
+@lru_cache(maxsize=4096)
+def split_named(folder_name: str) -> str | None:
+    """The split that a name such as ``valid``, ``train2017`` or ``obj_test_data`` stands for."""
+    words = [word for word in words_in(folder_name) if word not in _ROLE_WORDS]
+    return SPLIT_WORDS.get(words[0]) if len(words) == 1 else None
+
+
+def split_of(root: Path, file: Path) -> str | None:
+    """The split that the outermost such folder between ``root`` and ``file`` names."""
+    return next(filter(None, map(split_named, file.parts[len(root.parts) : -1])), None)
+
+
+@lru_cache(maxsize=4096)
+def own_folders(folders: tuple[str, ...]) -> tuple[str, ...]:
+    """The folders that tell photos apart: not ``images``, ``labels`` and the like, nor a split's."""
+    return tuple(name for name in folders if name.lower() not in _ROLE_WORDS and not split_named(name))
+
+
+def fold(name: str) -> str:
+    """A file name as Windows and macOS compare it."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def last_part(written_path: str) -> str:
+    """The file name in a path that was written on any system."""
+    return written_path.replace("\\", "/").rpartition("/")[2]
+
+
+class PhotoIndex:
+    """Finds the photo that a label file describes."""
+
+    def __init__(self, root: Path, photos: Sequence[Path]) -> None:
+        self.root = root
+        self._by_place: dict[tuple, list[Path]] = defaultdict(list)
+        self._by_name: dict[str, list[Path]] = defaultdict(list)
+        self._places = set()
+        for photo in photos:
+            self._places.add(place := self._place(photo))
+            for name in (fold(photo.stem), fold(photo.name)):
+                self._by_place[place, name].append(photo)
+                self._by_name[name].append(photo)
+
+    def named(self, name: str) -> list[Path]:
+        """The photos with this file name, or this name before the suffix."""
+        return self._by_name.get(fold(name), [])
+
+    def find(self, label: Path, stem: str | None = None, stated_name: str = "") -> Path | None:
+        """The photo with the label's own name or, failing that, with the name that the label states."""
+        place = self._place(label)
+        for name in filter(None, (stem or label.stem, last_part(stated_name))):
+            if place in self._places:
+                found = self._by_place.get((place, fold(name)), [])
+            else:  # The labels' folder has no counterpart among the photos' folders.
+                found = [photo for photo in self.named(name) if split_of(self.root, photo) in (place[0], None)]
+                found = found or ([] if place[0] else self.named(name))
+            if len(found) > 1:
+                exact = [photo for photo in found if photo.name == last_part(stated_name)]
+                found = exact or [photo for photo in found if photo.stem == name] or found
+            if len(found) > 1:
+                names = some_of(["/".join(photo.parts[-2:]) for photo in found])
+                raise LabelError("ambiguous_photo", f"it fits several photos ({names}). Rename or remove all but one.")
+            if found:
+                return found[0]
+        return None
+
+    def _place(self, file: Path) -> tuple[str | None, tuple[str, ...]]:
+        return split_of(self.root, file), own_folders(file.parts[len(self.root.parts) : -1])
