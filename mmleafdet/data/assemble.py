@@ -44,8 +44,12 @@ def assemble(labels: Labels, problems: Problems) -> tuple[Dataset, dict[Path, He
     splits = {
         split: sorted(members[split], key=lambda sample: sample.name) for split in (*SPLITS, NO_SPLIT) if members[split]
     }
-    category_ids = labels.categories and {
-        split: {key: index[name] for key, name in names.items()} for split, names in labels.categories.items()
+    # One COCO file may hold photos that folders or lists then split.
+    categories = labels.categories or {}
+    category_ids = {
+        split: {key: index[name] for key, name in names.items()}
+        for split in splits
+        if (names := categories.get(split) or categories.get(NO_SPLIT))
     }
     return Dataset(problems.root, classes, splits, category_ids or None), headers
 
@@ -59,7 +63,7 @@ def _upright(record: Record, header: Header, problems: Problems) -> list[Box]:
             f"it gives the size {stated[0]:g}x{stated[1]:g}, but {record.photo.name} is {header.size[0]}x"
             f"{header.size[1]}. The photo was resized or turned after labelling: use the original, or label it again."
         )
-        problems.block(label, "size_mismatch", message)
+        problems.block(label, "size_mismatch", message, record.size_line)
         return []
     if not record.boxes:
         return []

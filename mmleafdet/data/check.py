@@ -4,16 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from mmleafdet.core.photos import PhotoError, read_photo
 from mmleafdet.data.dataset import NO_SPLIT, Dataset, Sample
 from mmleafdet.data.load import Reading, read_dataset
 from mmleafdet.data.problems import Problems
 from mmleafdet.data.progress import map_in_threads
 from mmleafdet.data.split import connect
-from mmleafdet.data.twins import find_twins
+from mmleafdet.data.twins.search import Views, find_twins, side_to_decode, views_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +56,16 @@ def find_leaks(dataset: Dataset, families: list[list[str]]) -> list[list[str]]:
 
 
 def _find_families(reading: Reading) -> list[list[str]]:
-    def look(sample: Sample) -> np.ndarray | None:
+    def look(sample: Sample) -> Views | None:
         try:
-            return cv2.resize(read_photo(sample.path, 64, reading.headers[sample.path]), (32, 32))
+            return views_of(read_photo(sample.path, side_to_decode(sample.size), reading.headers[sample.path]))
         except PhotoError as error:
             reading.problems.block(sample.path, "unreadable_photo", error.cause)
             return None
 
     samples = list(reading.dataset.samples())
     looks = zip(samples, map_in_threads(look, samples, "Checking photos"), strict=True)
-    seen = {sample.name: thumbnail for sample, thumbnail in looks if thumbnail is not None}
+    seen = {sample.name: views for sample, views in looks if views is not None}
     names = list(seen)
     return connect([names[index] for index in twins] for twins in find_twins(list(seen.values())))
 

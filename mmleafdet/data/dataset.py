@@ -69,7 +69,11 @@ class Dataset:
                 f"{self.root}: {len(gone)} of the saved split's photos are no longer in the dataset: {some_of(gone)}. "
                 "Put them back, or name the dataset as it was."
             )
-        splits = {split: [by_name[name] for name in sorted(names)] for split, names in membership.items() if names}
+        splits = {}
+        for split, names in membership.items():
+            own = {sample.name: sample for sample in self.splits.get(split, ())}  # Two splits may list one photo.
+            if names:
+                splits[split] = [own.get(name) or by_name[name] for name in sorted(names)]
         if self.category_ids is None:
             return replace(self, splits=splits)
         # Ids hold within one COCO file, so a split that draws on several files has none.

@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.photos import PHOTO_SUFFIXES
-from mmleafdet.data.problems import LabelError, some_of
+from mmleafdet.data.problems import LabelError, name_in, some_of
 
 MAX_FOLDER_DEPTH = 32
 MAX_FILES = 2_000_000
@@ -111,7 +111,27 @@ class PhotoIndex:
         """The photos with this file name, or this name before the suffix."""
         return self._by_name.get(fold(name), [])
 
-    def find(self, label: Path, stem: str | None = None, stated_name: str = "") -> Path | None:
+    def at(self, written_path: str) -> list[Path]:
+        """The photos whose paths share the longest end with one that was written on any system, suffix or not."""
+        *folders, name = fold(written_path).replace("\\", "/").split("/")
+        if len(found := self.named(name)) < 2:
+            return found
+        for depth in range(min(len(folders), MAX_FOLDER_DEPTH), -1, -1):
+            if found := self._by_tail.get((*folders[len(folders) - depth :], name), []):
+                break
+        return found
+
+    @cached_property
+    def _by_tail(self) -> dict[tuple[str, ...], list[Path]]:
+        by_tail = defaultdict(list)
+        for name, photos in self._by_name.items():
+            for photo in photos if len(photos) > 1 else ():
+                folders = [fold(folder) for folder in photo.parts[len(self.root.parts) : -1]]
+                for start in range(len(folders) + 1):
+                    by_tail[(*folders[start:], name)].append(photo)
+        return by_tail
+
+    def find(self, label: Path, stated_name: str = "", stem: str | None = None) -> Path | None:
         """The photo with the label's own name or, failing that, with the name that the label states."""
         place = self._place(label)
         for name in filter(None, (stem or label.stem, last_part(stated_name))):
@@ -123,12 +143,23 @@ class PhotoIndex:
             if len(found) > 1:
                 exact = [photo for photo in found if photo.name == last_part(stated_name)]
                 found = exact or [photo for photo in found if photo.stem == name] or found
-            if len(found) > 1:
-                names = some_of(["/".join(photo.parts[-2:]) for photo in found])
-                raise LabelError("ambiguous_photo", f"it fits several photos ({names}). Rename or remove all but one.")
             if found:
-                return found[0]
+                return self._only(found, name)
         return None
+
+    def nearest(self, photos: Sequence[Path], written_path: str) -> Path | None:
+        """Of the photos that a path fits, the one in no other folders than it names, and spelled as it is."""
+        if len(photos) > 1:
+            *folders, name = written_path.replace("\\", "/").split("/")
+            photos = [photo for photo in photos if self._place(photo)[1] == own_folders(tuple(folders))] or photos
+            photos = [photo for photo in photos if name in (photo.name, photo.stem)] or photos
+        return self._only(photos, written_path) if photos else None
+
+    def _only(self, photos: Sequence[Path], name: str) -> Path:
+        if len(photos) > 1:
+            names = some_of([name_in(self.root, photo) for photo in photos[:10]])
+            raise LabelError("ambiguous_photo", f"{name} fits several photos ({names}). Rename all but one.")
+        return photos[0]
 
     def _place(self, file: Path) -> tuple[str | None, tuple[str, ...]]:
         return split_of(self.root, file), own_folders(file.parts[len(self.root.parts) : -1])

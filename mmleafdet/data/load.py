@@ -9,14 +9,18 @@ from mmleafdet.core.errors import InputError
 from mmleafdet.core.photos import Header
 from mmleafdet.data.assemble import assemble
 from mmleafdet.data.dataset import Dataset
-from mmleafdet.data.formats import yolo, yolo_yaml
+from mmleafdet.data.formats import coco, labelme, masks, voc, yolo, yolo_yaml
+from mmleafdet.data.formats.recognise import TITLES, Found, find_xml_and_json
 from mmleafdet.data.formats.records import Labels
 from mmleafdet.data.layout import PhotoIndex, list_files, photos_among, with_suffix
 from mmleafdet.data.membership import assign_splits
-from mmleafdet.data.problems import Problems
+from mmleafdet.data.problems import LabelError, Problems, counted, name_in, some_of
 from mmleafdet.data.synthetic import demo_folder
 
 DEMO = "demo"
+FORMATS = {"yolo": yolo, "voc": voc, "coco": coco, "labelme": labelme}
+UNKNOWN = "unknown"
+_YAML = (".yaml", ".yml")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +50,38 @@ def read_dataset(source: str | Path) -> Reading:
     path = demo_folder() if str(source) == DEMO else Path(locate(source))
     if not path.exists():
         raise InputError(f"{path}: no such folder or file. Name a dataset's folder, its data.yaml, or `demo`.")
+    if path.is_file() and not with_suffix([path], *_YAML):
+        mend = "Unpack it, and name" if path.suffix in (".zip", ".tar", ".gz", ".rar", ".7z") else "Name"
+        raise InputError(f"{path}: not a dataset. {mend} the folder that holds photos and labels, or its data.yaml.")
     problems = Problems(path if path.is_dir() else path.parent)
-    description = path if path.is_file() else next(iter(with_suffix(path.iterdir(), ".yaml", ".yml")), None)
-    if description:
-        labels = _read_described(description, problems)
-    else:
-        files = list_files(path)
-        labels = yolo.read(files, yolo.label_files(files, PhotoIndex(path, photos_among(files))), problems)
-        assign_splits(labels, files, problems)
+    label_format, labels = UNKNOWN, Labels([])
+    with problems.catch(path):
+        label_format, labels = _read_folder(problems) if path.is_dir() else ("yolo", _read_described(path, problems))
     dataset, headers = assemble(labels, problems)
-    return Reading(dataset, "yolo", problems, headers)
+    if not dataset.splits and not any(problem.blocking for problem in problems):
+        problems.block(path, "no_photos", "it leads to no photo (JPEG, PNG, BMP, TIFF or WebP).")
+    return Reading(dataset, label_format, problems, headers)
+
+
+def _read_folder(problems: Problems) -> tuple[str, Labels]:
+    root = problems.root
+    files = list_files(root)
+    index = PhotoIndex(root, photos_among(files))
+    found = find_xml_and_json(files, index, problems)
+    if not found.labels and (description := _find_description(files, problems)):
+        return "yolo", _read_described(description, problems)
+    if texts := yolo.label_files(files, index):
+        found.labels["yolo"] = texts
+    if len(found.labels) != 1:
+        raise _why_not_one_format(found, files, root)
+
+    ((label_format, label_files),) = found.labels.items()
+    if label_format == "coco":
+        labels = coco.read(files, found.coco_contents, problems)
+    else:
+        labels = FORMATS[label_format].read(files, label_files, problems)
+    assign_splits(labels, files, problems)
+    return label_format, labels
 
 
 def _read_described(path: Path, problems: Problems) -> Labels:
@@ -67,3 +93,46 @@ def _read_described(path: Path, problems: Problems) -> Labels:
         assign_splits(labels, files, problems, description.splits)
         return labels
     return Labels([])
+
+
+def _find_description(files: Sequence[Path], problems: Problems) -> Path | None:
+    """The folder's data.yaml, or that of the one dataset inside it, as an unpacked archive leaves it."""
+    found = [file for file in with_suffix(files, *_YAML) if yolo_yaml.describes_dataset(file)]
+    found = [file for file in found if file.parent == problems.root] or found
+    found = [file for file in found if file == problems.root / "data.yaml"] or found
+    if len(found) > 1:
+        names = some_of([name_in(problems.root, file) for file in found])
+        raise LabelError("ambiguous_format", f"several files describe a dataset ({names}). Name the one to use.")
+    return found[0] if found else None
+
+
+def _why_not_one_format(found: Found, files: Sequence[Path], root: Path) -> LabelError:
+    def described(paths: Sequence[Path], noun: str) -> str:
+        return f"{counted(len(paths), noun)} ({some_of([name_in(root, path) for path in paths], 1)})"
+
+    if found.labels:
+        kinds = " and ".join(described(paths, f"{TITLES[name]} file") for name, paths in found.labels.items())
+        mend = "Move all but one kind out of the folder, or name a data.yaml to use the YOLO labels."
+        return LabelError("ambiguous_format", f"it holds labels in several formats: {kinds}. {mend}")
+    held = counted(len(photos_among(files)), "photo")
+    if others := [*found.others, *with_suffix(files, ".csv")]:
+        held += f" and {described(others, 'other file')}"
+    return LabelError(
+        "no_labels", f"it holds {held}, but no labels as {', '.join(TITLES.values())}. Export one of those."
+    )
+
+
+def read_masked(folder: Path, masks_folder: Path, rules: masks.MaskRules) -> Reading:
+    """Read the photos in ``folder``, with boxes from the colour masks in ``masks_folder``, which may be the same."""
+    root, masks_root = (Path(os.path.abspath(path)) for path in (folder, masks_folder))  # noqa: PTH100
+    problems, files = Problems(root), list_files(root)
+    mask_files = with_suffix(list_files(masks_root), *masks.MASK_SUFFIXES)
+    if root.is_relative_to(masks_root):
+        mask_files = [file for file in mask_files if masks.MASK_ENDING.search(file.stem)]
+    if not mask_files:
+        raise InputError(f"{masks_root}: no masks. Expected a PNG, BMP or TIFF for each photo, such as 12_mask.png.")
+    photos = sorted(set(photos_among(files)) - set(mask_files))
+    labels = masks.read(photos, mask_files, masks_root, rules, problems)
+    assign_splits(labels, files, problems)
+    dataset, headers = assemble(labels, problems)
+    return Reading(dataset, "masks", problems, headers)

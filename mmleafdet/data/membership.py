@@ -7,9 +7,10 @@ from pathlib import Path
 from mmleafdet.data.dataset import NO_SPLIT
 from mmleafdet.data.formats.parsing import read_lines
 from mmleafdet.data.formats.records import Labels
-from mmleafdet.data.layout import SPLIT_WORDS, PhotoIndex, fold, last_part, split_of, with_suffix
+from mmleafdet.data.layout import SPLIT_WORDS, PhotoIndex, split_of, with_suffix
 from mmleafdet.data.problems import Problems, counted, name_in, some_of
 
+_UNREAD_SUFFIXES = (".heic", ".heif", ".avif", ".gif", ".dng")
 _CVAT_FOLDER = "obj_train_data"  # CVAT's name for a task that has no split.
 
 
@@ -18,11 +19,17 @@ def assign_splits(
 ) -> None:
     """Set each record's splits, and leave out the photos that a split dataset puts in none."""
     root, records = problems.root, labels.records
+    if unreadable := with_suffix(files, *_UNREAD_SUFFIXES):
+        names = some_of([name_in(root, file) for file in unreadable])
+        message = f"{counted(len(unreadable), 'picture')} in a format that is not read left out ({names})."
+        problems.warn(root, "unread_format", f"{message} Save them as JPEG.")
+    if records and all(record.splits for record in records):
+        return
     by_folder = [split_of(root, record.photo) or (record.label and split_of(root, record.label)) for record in records]
     if not listed and not any(by_folder):
         listed = _read_lists(files, PhotoIndex(root, [record.photo for record in records]), problems)
     for record, split in zip(records, by_folder, strict=True):
-        record.splits = listed.get(record.photo, ()) if listed else (split,) if split else ()
+        record.splits = record.splits or (listed.get(record.photo, ()) if listed else (split,) if split else ())
     if not any(record.splits for record in records) or all(_CVAT_FOLDER in record.photo.parts for record in records):
         for record in records:
             record.splits = (NO_SPLIT,)
@@ -54,14 +61,9 @@ def _read_lists(files: Sequence[Path], index: PhotoIndex, problems: Problems) ->
             continue
         with problems.catch(file):
             for line, entry in read_lines(file):
-                found = index.named(last_part(entry)) or index.named(last_part(entry.split()[0]))
-                if len(found) > 1:
-                    folder = fold(entry.replace("\\", "/")).split("/")[-2:-1]
-                    found = [photo for photo in found if [fold(photo.parent.name)] == folder] or found
-                if not found:
+                found = index.at(f"JPEGImages/{entry}") or index.at(entry.split()[0])  # VOC may add a flag.
+                if (photo := index.nearest(found, entry)) is None:
                     problems.warn(file, "missing_photo", f"there is no photo {entry[:200]}, so it is left out.", line)
-                elif len(found) > 1:
-                    problems.block(file, "ambiguous_photo", f"{entry} fits several photos. Rename all but one.", line)
-                elif words[word] not in splits[found[0]]:
-                    splits[found[0]] += (words[word],)
+                elif words[word] not in splits[photo]:
+                    splits[photo] += (words[word],)
     return splits

@@ -98,6 +98,7 @@ def split_samples(
     links = [*([name] for name in by_name), *([name for name in names if name in by_name] for names in together)]
     families = connect(filter(None, links))
     shares = {split: share for split, share in shares.items() if share}
+    shares = dict(list(shares.items())[: max(len(families), 2)])  # Two families are enough for train and val.
     if len(families) < len(shares):
         raise InputError(
             f"The {counted(len(samples), 'photo')} form only {counted(len(families), 'group')} of copies or shots, too "

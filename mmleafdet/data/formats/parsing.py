@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from mmleafdet.data.problems import LabelError
 
 MAX_TEXT_MB = 16
 MAX_YAML_MB = 1
-MAX_JSON_MB = 1024
+MAX_JSON_MB = 512
 MAX_NESTING = 100
 
 LINE = " line"  # The attribute that holds an element's line. No attribute in a file can have this name.
+_KINDS = {dict: "objects", list: "lists", object: "numbers"}
 _TOO_DEEP = ("too_deep", f"it nests more than {MAX_NESTING} levels deep, as no label file does. Export it again.")
 
 
@@ -112,7 +114,25 @@ def number(value: object, what: str) -> float:
 def class_name(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
         raise LabelError("bad_value", f"the class name is {shown(value)}, where some text is expected.")
-    return str(value).strip()
+    name = unicodedata.normalize("NFC", " ".join(str(value).split()))
+    if not name.isprintable() and any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise LabelError("bad_value", f"the class name {shown(name)} holds a control character. Type it again.")
+    return name
+
+
+def stated_size(width: object, height: object) -> tuple[float, float] | None:
+    """The photo's size as a label file gives it. None if it is missing or 0, as LabelImg writes it at times."""
+    if width in (None, "") or height in (None, ""):
+        return None
+    size = number(width, "the width"), number(height, "the height")
+    return size if all(size) else None
+
+
+def items(value: object, kind: type, what: str) -> list:
+    """A list whose items are all of one kind. One that is missing is empty."""
+    if value is not None and not (isinstance(value, list) and all(isinstance(item, kind) for item in value)):
+        raise LabelError("bad_value", f"{what} is {shown(value)}, where a list of {_KINDS[kind]} is expected.")
+    return value or []
 
 
 def shown(value: object) -> str:

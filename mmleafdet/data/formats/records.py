@@ -26,6 +26,7 @@ class Record:
         label: The label file; None if the photo has none.
         boxes: In pixels or, with ``fractions``, in parts of the upright photo's width and height.
         stated_size: The photo's width and height according to the label file.
+        size_line: The line that states it.
         splits: The splits that list the photo. Empty until they are known.
         name: The sample's name, where the photo's file lies outside the dataset.
     """
@@ -35,6 +36,7 @@ class Record:
     boxes: list[Box] = field(default_factory=list)
     fractions: bool = False
     stated_size: tuple[float, float] | None = None
+    size_line: int | None = None
     splits: tuple[str, ...] = ()
     image_id: int | str | None = None
     name: str | None = None

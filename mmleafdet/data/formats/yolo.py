@@ -6,22 +6,18 @@ from pathlib import Path
 
 import yaml
 
-from mmleafdet.data.dataset import Dataset
+from mmleafdet.data.dataset import NO_SPLIT, Dataset
+from mmleafdet.data.folders import write_text
+from mmleafdet.data.formats.class_lists import is_class_list, read_class_lists
 from mmleafdet.data.formats.parsing import number, read_lines
 from mmleafdet.data.formats.records import Box, Labels, Record, extent, read_one_file_a_photo
 from mmleafdet.data.layout import PhotoIndex, photos_among, with_suffix, words_in
 from mmleafdet.data.problems import LabelError, Problems, name_in
 
+PHOTO_FOLDER = "images/{split}"
 MAX_CLASSES = 10_000
 _MAX_FRACTION = 1.5
-_NAMES_FILES = frozenset(
-    {"classes.txt", "labels.txt", "class_names.txt", "predefined_classes.txt", "_darknet.labels", "_classes.txt"}
-)
 _OTHER_TEXTS = frozenset({"readme", "license", "licence", "notes", "train", "val", "valid", "test", "trainval"})
-
-
-def is_names_file(file: Path) -> bool:
-    return file.name.lower() in _NAMES_FILES or file.suffix == ".names"
 
 
 def label_files(files: Sequence[Path], index: PhotoIndex) -> list[Path]:
@@ -29,8 +25,8 @@ def label_files(files: Sequence[Path], index: PhotoIndex) -> list[Path]:
 
     def is_label(file: Path) -> bool:
         if index.named(file.stem):
-            return not is_names_file(file) and "ImageSets" not in file.parts
-        if is_names_file(file) or not _OTHER_TEXTS.isdisjoint(words_in(file.stem.partition(".")[0])[:1]):
+            return not is_class_list(file) and "ImageSets" not in file.parts
+        if is_class_list(file) or not _OTHER_TEXTS.isdisjoint(words_in(file.stem.partition(".")[0])[:1]):
             return file.stem[-1].isdigit() and _starts_with_row(file)
         return "labels" in file.parts[len(index.root.parts) :] or _starts_with_row(file)
 
@@ -39,12 +35,11 @@ def label_files(files: Sequence[Path], index: PhotoIndex) -> list[Path]:
 
 def read(files: Sequence[Path], labels: Sequence[Path], problems: Problems, names: list[str] | None = None) -> Labels:
     """Read the labels. Without a data.yaml's ``names``, each takes them from the nearest classes.txt or .names file."""
-    lists: dict[Path, list[str]] = {}
-    for file in filter(is_names_file, files):
-        with problems.catch(file):
-            listed = lists[file.parent] = [line for _, line in read_lines(file)]
-            if names and listed and listed != names[: len(listed)]:
-                problems.warn(file, "class_lists_differ", f"it lists {listed}, but the YAML file's {names} are used.")
+    by_file = read_class_lists(files, problems)
+    lists = {file.parent: listed for file, listed in by_file.items()}
+    for file, listed in by_file.items():
+        if names and listed != names[: len(listed)]:
+            problems.warn(file, "class_lists_differ", f"it lists {listed}, but the YAML file's {names} are used.")
 
     @cache
     def names_for(folder: Path) -> list[str] | None:
@@ -89,12 +84,10 @@ def write(dataset: Dataset, folder: Path) -> None:
             f"{(x2 - x1) / width:.8f} {(y2 - y1) / height:.8f}\n"
             for label, (x1, y1, x2, y2) in zip(sample.labels.tolist(), sample.xyxy.tolist(), strict=True)
         ]
-        path = folder / "labels" / Path(sample.name).relative_to("images").with_suffix(".txt")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes("".join(rows).encode())
-    config: dict[str, object] = {split: f"images/{split}" for split in dataset.splits if split != "all"}
+        write_text(folder / "labels" / Path(sample.name).relative_to("images").with_suffix(".txt"), "".join(rows))
+    config: dict[str, object] = {split: f"images/{split}" for split in dataset.splits if split != NO_SPLIT}
     config["names"] = dict(enumerate(dataset.classes))
-    (folder / "data.yaml").write_bytes(yaml.safe_dump(config, allow_unicode=True, sort_keys=False).encode())
+    write_text(folder / "data.yaml", yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
 
 
 def _read_row(texts: list[str], names: list[str] | None, line: int) -> Box:
