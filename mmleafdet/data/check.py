@@ -1,6 +1,5 @@
 """The check that ``data check`` reports and that training runs first: labels, every photo's pixels, and leaks."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,40 +13,44 @@ from mmleafdet.data.twins.search import Views, find_twins, side_to_decode, views
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
-    """What the check found.
+class Check(Reading):
+    """A reading, with what the photos' pixels showed.
 
     Attributes:
         families: The names of each set of copies of one photo, wherever they lie.
         leaks: The families that cross splits. A file that two splits list is such a family, and is named twice.
     """
 
-    dataset: Dataset
-    format: str
-    problems: Problems
     families: list[list[str]]
     leaks: list[list[str]]
 
     @property
     def can_train(self) -> bool:
-        return not any(problem.blocking for problem in self.problems)
+        return not self.problems.blocking()
+
+    def leaked(self, split: str, other: str = "train") -> int:
+        """How many photos of ``split`` have a twin in ``other``."""
+        homes = self.dataset.homes()
+        reaching = [set(family) for family in self.leaks if any(other in homes[name] for name in family)]
+        return sum(split in homes[name] for family in reaching for name in family)
 
 
 def check_dataset(source: str | Path) -> Check:
     """Read the labels, decode every photo, and look for copies. Problems are returned, not raised."""
-    reading = read_dataset(source)
+    return check_reading(read_dataset(source))
+
+
+def check_reading(reading: Reading, judge_splits: bool = True) -> Check:
+    """``check_dataset``, for labels that have been read. ``judge_splits``: require boxes in train and in val."""
     families = _find_families(reading)
-    if not any(problem.blocking for problem in reading.problems):
+    if judge_splits and not reading.problems.blocking():
         _check_splits(reading.dataset, reading.problems)
-    return Check(reading.dataset, reading.format, reading.problems, families, find_leaks(reading.dataset, families))
+    return Check(**vars(reading), families=families, leaks=find_leaks(reading.dataset, families))
 
 
 def find_leaks(dataset: Dataset, families: list[list[str]]) -> list[list[str]]:
     """The families that cross splits."""
-    homes = defaultdict(list)
-    for split, names in dataset.membership().items():
-        for name in names:
-            homes[name].append(split)
+    homes = dataset.homes()
     return [
         family if len(family) > 1 else family * 2
         for family in connect([*families, *([name] for name, splits in homes.items() if len(splits) > 1)])

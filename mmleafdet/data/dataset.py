@@ -61,6 +61,14 @@ class Dataset:
         """The names of each split's photos."""
         return {split: [sample.name for sample in samples] for split, samples in self.splits.items()}
 
+    def homes(self) -> dict[str, list[str]]:
+        """The splits that hold each name: one, unless the data lists a photo in several."""
+        homes: dict[str, list[str]] = {}
+        for split, samples in self.splits.items():
+            for sample in samples:
+                homes.setdefault(sample.name, []).append(split)
+        return homes
+
     def with_membership(self, membership: Mapping[str, Sequence[str]]) -> "Dataset":
         """The same photos in the given splits. Photos that are not named are left out."""
         by_name = {sample.name: sample for sample in self.samples()}
@@ -77,10 +85,10 @@ class Dataset:
         if self.category_ids is None:
             return replace(self, splits=splits)
         # Ids hold within one COCO file, so a split that draws on several files has none.
-        homes = {split: set(names) for split, names in self.membership().items()}
+        before = {split: set(names) for split, names in self.membership().items()}
         category_ids = {}
         for split, samples in splits.items():
-            home = next((old for old in (split, *homes) if homes.get(old, set()).issuperset(membership[split])), None)
+            home = next((old for old in (split, *before) if before.get(old, set()).issuperset(membership[split])), None)
             if home in self.category_ids:
                 category_ids[split] = self.category_ids[home]
             else:

@@ -7,8 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from mmleafdet.core.photos import read_header, read_photo, write_photo
 from mmleafdet.data.dataset import NO_SPLIT, Dataset, Sample
+from mmleafdet.data.folders import require_free
 from mmleafdet.data.layout import fold, own_folders
-from mmleafdet.data.load import FORMATS
+from mmleafdet.data.load import FORMATS, Reading, read_dataset
 from mmleafdet.data.progress import map_in_threads
 
 _CREDITS = ("licen", "readme", "credit", "citation", "copying")
@@ -30,6 +31,14 @@ class PhotoNames:
             stem = f"{wanted}_{self._uses[fold(wanted)]}"
         self._uses[fold(stem)] = 1
         return stem + old.suffix
+
+
+def read_for_export(source: str | Path, out: Path) -> Reading:
+    """Read a dataset, and make sure before any long work that its copy can go to ``out``."""
+    require_free(out)
+    reading = read_dataset(source)
+    require_free(out, reading.dataset.root)
+    return reading
 
 
 def export_dataset(dataset: Dataset, folder: Path, label_format: str) -> Dataset:

@@ -19,12 +19,12 @@ def cache_folder() -> Path:
 
 
 def require_free(out: Path, *datasets: Path) -> None:
-    """Refuse an output folder that holds anything, or lies inside one of ``datasets``."""
+    """Refuse an output path that holds anything, or lies inside one of ``datasets``."""
     for root in datasets:
         if out.resolve().is_relative_to(root.resolve()):
             raise InputError(f"{out} is inside the dataset {root}, which is never changed. Give --out another folder.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"{out} exists and is not an empty folder. Give --out a new folder, or remove this one.")
+        raise InputError(f"{out} is there already, and is not overwritten. Give --out a new place, or remove it.")
 
 
 @contextmanager

@@ -58,7 +58,7 @@ def read_dataset(source: str | Path) -> Reading:
     with problems.catch(path):
         label_format, labels = _read_folder(problems) if path.is_dir() else ("yolo", _read_described(path, problems))
     dataset, headers = assemble(labels, problems)
-    if not dataset.splits and not any(problem.blocking for problem in problems):
+    if not dataset.splits and not problems.blocking():
         problems.block(path, "no_photos", "it leads to no photo (JPEG, PNG, BMP, TIFF or WebP).")
     return Reading(dataset, label_format, problems, headers)
 

@@ -1,6 +1,5 @@
 """From a user's data to what a run trains on: checked, split, and free of leaks."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +9,9 @@ from mmleafdet.data.dataset import NO_SPLIT, SPLITS, Dataset
 from mmleafdet.data.problems import counted
 from mmleafdet.data.split import SplitOptions, groups_of, split_samples
 
-__all__ = ["Prepared", "SplitOptions", "prepare_for_training"]
+__all__ = ["Prepared", "SplitOptions", "prepare_checked", "prepare_for_training", "split_anew"]
 
 _MOST_TWINS_NAMED = 20
-_MENDED = {
-    "clipped_box": ("box", "clipped to the photo"),
-    "duplicate_box": ("duplicate box", "dropped"),
-    "empty_box": ("box", "with no area dropped"),
-    "turned_boxes": ("photo", "with boxes turned by the EXIF orientation"),
-    "missing_photo": ("label", "with no photo left out"),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +33,21 @@ class Prepared:
 
 def prepare_for_training(source: str | Path, options: SplitOptions) -> Prepared:
     """Check the data, split it if it has no validation photos, and leave out the training photos that leak."""
-    check = check_dataset(source)
-    check.problems.raise_if_blocking()
-    return prepare_checked(check, options)
+    return prepare_checked(check_dataset(source), options)
+
+
+def split_anew(check: Check, options: SplitOptions) -> Dataset:
+    """Pool the photos of data that has passed its check, whatever its own split, and split them."""
+    samples = list(check.dataset.samples())
+    together = [*check.families, *groups_of(samples, options.group_by)]
+    shares = dict(zip(SPLITS, options.ratios, strict=True))
+    return check.dataset.with_membership(split_samples(samples, together, shares, options.split_seed))
 
 
 def prepare_checked(check: Check, options: SplitOptions) -> Prepared:
-    """``prepare_for_training``, for data that has passed its check."""
-    dataset, notes = check.dataset, _notes_on(check)
+    """``prepare_for_training``, for data that has been checked."""
+    check.problems.raise_if_blocking()
+    dataset, notes = check.dataset, check.problems.notes()
     together = [*check.families, *groups_of(dataset.samples(), options.group_by)]
     membership = dataset.membership()
     resplit = "val" not in membership
@@ -59,8 +58,8 @@ def prepare_checked(check: Check, options: SplitOptions) -> Prepared:
     for family in find_leaks(dataset, together):
         twins = [name for name in dict.fromkeys(family) if name in held_out][:_MOST_TWINS_NAMED]
         leaking.update({name: twins for name in family if name in training})
-    if shared := sum({"val", "test"} <= homes for homes in _homes(dataset, check.leaks)):
-        notes.append(f"val and test share {counted(shared, 'photo')} or their copies")
+    if shared := check.leaked("test", "val"):
+        notes.append(f"{counted(shared, 'test photo')} with a twin in val")
     if leaking and options.keep_leaks:
         notes.append(f"{counted(len(leaking), 'training photo')} with a twin in val or test kept: scores are inflated")
     left_out = {} if options.keep_leaks else leaking
@@ -68,7 +67,7 @@ def prepare_checked(check: Check, options: SplitOptions) -> Prepared:
     if not any(len(sample.labels) for sample in pool):
         raise InputError(
             f"{dataset.root}: every training photo with a box is also in val or test, itself or as a copy, so none is "
-            "left to train on. Split the data anew with `mmleafdet data split`, or pass --keep-leaks to do this on purpose."
+            "left to train on. Split the data anew with `mmleafdet data split`, or pass --keep-leaks to train on them."
         )
 
     if resplit:
@@ -84,18 +83,3 @@ def prepare_checked(check: Check, options: SplitOptions) -> Prepared:
             notes.insert(0, "the data's own split is used; --ratios and --split-seed need `mmleafdet data split`")
     dataset = dataset.with_membership({split: membership.get(split, []) for split in SPLITS})
     return Prepared(dataset, left_out, notes, resplit)
-
-
-def _homes(dataset: Dataset, families: list[list[str]]) -> list[set[str]]:
-    """The splits that each family reaches."""
-    members = {split: set(names) for split, names in dataset.membership().items()}
-    return [{split for split, names in members.items() if not names.isdisjoint(family)} for family in families]
-
-
-def _notes_on(check: Check) -> list[str]:
-    kinds = Counter(problem.kind for problem in check.problems)
-    notes = [f"{counted(kinds.pop(kind), noun)} {done}" for kind, (noun, done) in _MENDED.items() if kind in kinds]
-    if kinds:
-        names = ", ".join(kind.replace("_", " ") for kind in kinds)
-        notes.append(f"{counted(kinds.total(), 'warning')} ({names}): see `mmleafdet data check`")
-    return notes

@@ -1,5 +1,6 @@
 """What can be wrong with a dataset, gathered so that one report lists it all."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +8,14 @@ from pathlib import Path
 
 from mmleafdet.core.errors import InputError
 
-MOST_LISTED = 50
+MOST_LISTED = 100
+_MENDED = {
+    "clipped_box": ("box", "clipped to the photo"),
+    "duplicate_box": ("duplicate box", "dropped"),
+    "empty_box": ("box", "with no area dropped"),
+    "turned_boxes": ("photo", "with boxes turned by the EXIF orientation"),
+    "missing_photo": ("label", "with no photo left out"),
+}
 
 
 @dataclass(frozen=True)
@@ -15,7 +23,7 @@ class Problem:
     """One fault in one file.
 
     Attributes:
-        file: The file's path from the dataset's root.
+        file: The file's path from the dataset's root; ``.`` for the dataset as a whole.
         kind: A short, stable word for programs, such as ``clipped_box``.
         message: The cause and the mend.
         line: The line, from 1, where the format has lines.
@@ -28,8 +36,12 @@ class Problem:
     line: int | None
     blocking: bool
 
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
     def __str__(self) -> str:
-        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.message}"
+        return self.message if self.file == "." else f"{self.place}: {self.message}"
 
 
 class LabelError(Exception):
@@ -65,8 +77,23 @@ class Problems(list[Problem]):
         """Blocking ones first, then by file and line, each once."""
         return sorted(dict.fromkeys(self), key=lambda problem: (not problem.blocking, problem.file, problem.line or 0))
 
+    def blocking(self) -> list[Problem]:
+        return [problem for problem in self.in_order() if problem.blocking]
+
+    def notes(self) -> list[str]:
+        """A few lines for a summary: the mends are counted, and of each other kind the first is quoted."""
+        problems = self.in_order()
+        notes = []
+        for kind, count in Counter(problem.kind for problem in problems).items():
+            if kind in _MENDED:
+                notes.append(f"{counted(count, _MENDED[kind][0])} {_MENDED[kind][1]}")
+            else:
+                first = next(problem for problem in problems if problem.kind == kind)
+                notes.append(f"{first}{f' ({count - 1} more like it)' if count > 1 else ''}")
+        return notes
+
     def raise_if_blocking(self) -> None:
-        if blocking := [problem for problem in self.in_order() if problem.blocking]:
+        if blocking := self.blocking():
             lines = [f"  {problem}" for problem in blocking[:MOST_LISTED]]
             if len(blocking) > MOST_LISTED:
                 lines.append(f"  ... and {len(blocking) - MOST_LISTED} more; `mmleafdet data check` lists them all.")
