@@ -25,11 +25,11 @@ _ROLE_WORDS = frozenset(
     {"image", "images", "img", "imgs", "jpegimages", "photos", "label", "labels", "annotation", "annotations", "ann"}
     | {"anns", "xml", "xmls", "json", "jsons", "txt", "mask", "masks", "obj", "data", "set", "dataset"}
 )
-_SKIPPED_FOLDERS = frozenset({"__MACOSX", "@eaDir", "SegmentationClass", "SegmentationObject"})
+_SKIPPED_FOLDERS = frozenset({"__MACOSX", "@eaDir", "work_dirs", "SegmentationClass", "SegmentationObject"})
 
 
 def list_files(folder: Path) -> list[Path]:
-    """Every file below ``folder``, in order, but for hidden ones and VOC's masks. Links are followed."""
+    """Every file below ``folder``, in order, but for hidden ones, runs' results and VOC's masks. Links are followed."""
     files: list[Path] = []
 
     def visit(current: Path, above: frozenset[Path]) -> None:
@@ -134,13 +134,15 @@ class PhotoIndex:
     def find(self, label: Path, stated_name: str = "", stem: str | None = None) -> Path | None:
         """The photo with the label's own name or, failing that, with the name that the label states."""
         place = self._place(label)
+        split = place[0]
+        # Labels look further only if their folder has no counterpart among the photos' folders, or is for them all.
+        may_stray = place not in self._places or (label.parent != self.root and place == (None, ()))
         for name in filter(None, (stem or label.stem, last_part(stated_name))):
-            if place in self._places:
-                found = self._by_place.get((place, fold(name)), [])
-            else:  # The labels' folder has no counterpart among the photos' folders.
-                found = [photo for photo in self.named(name) if split_of(self.root, photo) in (place[0], None)]
-                found = found or ([] if place[0] else self.named(name))
+            found = self._by_place.get((place, fold(name)), [])
+            if not found and may_stray:
+                found = [photo for photo in self.named(name) if not split or self._place(photo)[0] in (split, None)]
             if len(found) > 1:
+                found = [photo for photo in found if photo.parent.name == label.parent.name] or found
                 exact = [photo for photo in found if photo.name == last_part(stated_name)]
                 found = exact or [photo for photo in found if photo.stem == name] or found
             if found:

@@ -1,6 +1,7 @@
 """From a folder or a data.yaml to the in-memory form."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,8 @@ def read_dataset(source: str | Path) -> Reading:
     label_format, labels = UNKNOWN, Labels([])
     with problems.catch(path):
         label_format, labels = _read_folder(problems) if path.is_dir() else ("yolo", _read_described(path, problems))
+    if not problems.blocking():
+        _warn_of_unlabelled_folders(labels, problems)
     dataset, headers = assemble(labels, problems)
     if not dataset.splits and not problems.blocking():
         problems.block(path, "no_photos", "it leads to no photo (JPEG, PNG, BMP, TIFF or WebP).")
@@ -72,6 +75,8 @@ def _read_folder(problems: Problems) -> tuple[str, Labels]:
         return "yolo", _read_described(description, problems)
     if texts := yolo.label_files(files, index):
         found.labels["yolo"] = texts
+    if not found.labels and problems:  # The labels are in the files that could not be parsed.
+        return UNKNOWN, Labels([])
     if len(found.labels) != 1:
         raise _why_not_one_format(found, files, root)
 
@@ -93,6 +98,17 @@ def _read_described(path: Path, problems: Problems) -> Labels:
         assign_splits(labels, files, problems, description.splits)
         return labels
     return Labels([])
+
+
+def _warn_of_unlabelled_folders(labels: Labels, problems: Problems) -> None:
+    labelled = {record.photo.parent for record in labels.records if record.label}
+    bare = Counter(record.photo.parent for record in labels.records if not record.label)
+    for folder, count in bare.items():
+        if folder not in labelled:
+            message = (
+                f"no label file for its {counted(count, 'photo')}, taken as healthy. If they are not, move them out."
+            )
+            problems.warn(folder, "unlabelled_folder", message)
 
 
 def _find_description(files: Sequence[Path], problems: Problems) -> Path | None:

@@ -20,12 +20,12 @@ def assign_splits(
     """Set each record's splits, and leave out the photos that a split dataset puts in none."""
     root, records = problems.root, labels.records
     if unreadable := with_suffix(files, *_UNREAD_SUFFIXES):
-        names = some_of([name_in(root, file) for file in unreadable])
-        message = f"{counted(len(unreadable), 'picture')} in a format that is not read left out ({names})."
+        some = some_of([name_in(root, file) for file in unreadable])
+        message = f"{counted(len(unreadable), 'picture')} in a format that is not read left out ({some})."
         problems.warn(root, "unread_format", f"{message} Save them as JPEG.")
     if records and all(record.splits for record in records):
         return
-    by_folder = [split_of(root, record.photo) or (record.label and split_of(root, record.label)) for record in records]
+    by_folder = [split_of(root, record.photo) or split_of(root, record.label or record.photo) for record in records]
     if not listed and not any(by_folder):
         listed = _read_lists(files, PhotoIndex(root, [record.photo for record in records]), problems)
     for record, split in zip(records, by_folder, strict=True):

@@ -49,6 +49,7 @@ class LabelError(Exception):
 
     def __init__(self, kind: str, message: str, line: int | None = None) -> None:
         super().__init__(kind, message, line)
+        self.kind, self.message, self.line = kind, message, line
 
 
 class Problems(list[Problem]):
@@ -70,8 +71,7 @@ class Problems(list[Problem]):
         try:
             yield
         except LabelError as error:
-            kind, message, own_line = error.args
-            self.block(file, kind, prefix + message, own_line or line)
+            self.block(file, error.kind, prefix + error.message, error.line or line)
 
     def in_order(self) -> list[Problem]:
         """Blocking ones first, then by file and line, each once."""

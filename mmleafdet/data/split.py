@@ -60,7 +60,7 @@ def groups_of(samples: Iterable[Sample], group_by: str | None) -> list[list[str]
     """The names that ``group_by`` puts together. A name that the pattern does not match is in no group."""
     if group_by is None:
         return []
-    groups = defaultdict(list)
+    groups: dict[tuple[str, ...], list[str]] = defaultdict(list)
     names = [sample.name for sample in samples]
     for name in names:
         folder, _, file = name.rpartition("/")
@@ -140,8 +140,10 @@ def split_samples(
 
 def _give_each_a_box(members: list[list[int]], has_box: np.ndarray) -> None:
     """In a tiny dataset, swap families so that no split holds healthy leaves alone, as far as the boxes go."""
-    for dealt in members:
-        donor = max(members, key=lambda other: has_box[other].sum())
-        if not has_box[dealt].any() and has_box[donor].sum() > 1:
+    for turn, dealt in enumerate(members):
+        # The last of a split's boxes go only to a split that comes before it: train needs them most, then val.
+        donors = [other for rank, other in enumerate(members) if has_box[other].sum() > (rank < turn)]
+        if donors and not has_box[dealt].any():
+            donor = max(donors, key=lambda other: has_box[other].sum())
             place = int(np.flatnonzero(has_box[donor])[-1])
             dealt[-1], donor[place] = donor[place], dealt[-1]

@@ -64,7 +64,7 @@ def draw_leaf(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One picture of (width, height) ``size``, with its boxes (N, 4) and labels (N,)."""
     width, height = size
-    photo = np.empty((height, width, 3), np.uint8)
+    photo: np.ndarray = np.empty((height, width, 3), np.uint8)
     photo[:] = np.array(_GROUNDS[rng.integers(len(_GROUNDS))]) + rng.integers(-15, 16, 3)
     for _ in range(rng.integers(3, 7)):  # Foliage behind, out of focus.
         _paint_leaf(photo, rng, rng.uniform(0, size), width * rng.uniform(0.2, 0.4), rng.uniform(0.45, 0.8))
@@ -73,7 +73,7 @@ def draw_leaf(
 
     room = cv2.distanceTransform(np.pad(blade[1:-1, 1:-1], 1), cv2.DIST_L2, 3)
     boxes, labels = [], []
-    first = rng.integers(len(CLASSES))
+    first = int(rng.integers(len(CLASSES)))
     for turn in range(0 if healthy else rng.integers(5, 11)):
         radius = max(2.0, width * rng.uniform(0.026, 0.052))
         if len(free := np.flatnonzero(room > 1.25 * radius)) == 0:
@@ -83,7 +83,7 @@ def draw_leaf(
         boxes.append(_paint_lesion(photo, rng, (x, y), radius, labels[-1]))
         cv2.circle(room, (x, y), round(1.25 * radius + 0.06 * width), 0, cv2.FILLED)
 
-    light = 1 + sum(strength * _clouds(rng, size, cells) for strength, cells in ((0.08, 4), (0.04, 16), (0.025, 96)))
+    light = 1 + (0.08 * _clouds(rng, size, 4) + 0.04 * _clouds(rng, size, 16) + 0.025 * _clouds(rng, size, 96))
     photo = cv2.convertScaleAbs(photo * (light * np.float32(rng.uniform(0.9, 1.08)))[..., None])
     return photo, np.array(boxes, np.float64).reshape(-1, 4), np.array(labels, np.int64)
 
@@ -124,7 +124,8 @@ def _paint_lesion(
 ) -> list[int]:
     """Paint an uneven, ringed spot, and return its box."""
     angles = np.linspace(0, 2 * np.pi, 28, endpoint=False)
-    wobble = 1 + sum(rng.uniform(0, 0.16 / waves) * np.sin(waves * angles + rng.uniform(0, 7)) for waves in (2, 3, 5))
+    ripples = [rng.uniform(0, 0.16 / waves) * np.sin(waves * angles + rng.uniform(0, 7)) for waves in (2, 3, 5)]
+    wobble = 1 + np.sum(ripples, axis=0)
     edge = np.stack([np.cos(angles), np.sin(angles)], axis=1) * (radius * wobble)[:, None] * rng.uniform(0.88, 1.08, 2)
     tint = rng.uniform(-10, 10, 3)
     for part, colour in _RINGS[label]:

@@ -54,7 +54,7 @@ def write(dataset: Dataset, folder: Path) -> None:
             {"label": dataset.classes[label], "points": box, "group_id": None, "shape_type": "rectangle", "flags": {}}
             for label, box in zip(sample.labels, sample.xyxy.round(4).reshape(-1, 2, 2).tolist(), strict=True)
         ]
-        content = {
+        content: dict[str, object] = {
             "version": "5.0.0",
             "flags": {},
             "shapes": shapes,

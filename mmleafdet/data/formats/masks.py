@@ -27,7 +27,7 @@ class MaskRules:
     Attributes:
         colours: The class that each (red, green, blue) marks.
         min_side: Patches narrower or lower than this, in pixels, are specks and give no box.
-        table: For masks that mark lesions but not their disease, a CSV file: the photo's name in the first column,
+        table: For masks that mark lesions but not their disease, a CSV file: the photo's name in one column,
             and 0 or 1 in a column for each disease. It then gives the class of all a photo's boxes.
         classes: The table's columns that are classes. A photo with more than one is left out.
         exclude: The table's columns whose photos are left out.
@@ -88,7 +88,8 @@ def read(
 
 
 def _named_by_table(records: list[Record], table: Path, rules: MaskRules, problems: Problems) -> list[Record]:
-    diseases = _read_table(table, [*rules.classes, *rules.exclude])
+    names = {fold(name) for record in records for name in (record.photo.stem, record.photo.name)}
+    diseases = _read_table(table, [*rules.classes, *rules.exclude], names)
     kept, left_out = [], []
     for record in records:
         found = diseases.get(fold(record.photo.stem), diseases.get(fold(record.photo.name)))
@@ -107,27 +108,32 @@ def _named_by_table(records: list[Record], table: Path, rules: MaskRules, proble
     return kept
 
 
-def _read_table(path: Path, columns: Sequence[str]) -> dict[str, list[str]]:
-    """For each photo's name, the ``columns`` that are not 0."""
-    places: dict[str, int] = {}
+def _read_table(path: Path, columns: Sequence[str], photo_names: set[str]) -> dict[str, list[str]]:
+    """For each photo's name, the ``columns`` that are not 0. The names are in the column that holds most of them."""
+    header, rows = _read_rows(path, {*map(fold, columns)})
+    others = [place for place, title in enumerate(header) if title not in map(fold, columns)] or [0]
+    key = max(others, key=lambda place: len(photo_names & {fold(last_part(row[place])) for row in rows.values()}))
     diseases: dict[str, list[str]] = {}
-    for line, text in read_lines(path):
-        try:
-            if not places:  # The header is the first row that names the columns. It also shows the separator.
-                for separator in ",;\t":
-                    header = [fold(cell.strip()) for cell in next(csv.reader([text], delimiter=separator))]
-                    if {*map(fold, columns)} <= set(header):
-                        places = {column: header.index(fold(column)) for column in columns}
-                        break
-                continue
-            cells = [cell.strip() for cell in next(csv.reader([text], delimiter=separator))]
-            if cells[0]:
-                cells += [""] * (len(header) - len(cells))
-                found = [column for column, place in places.items() if number(cells[place] or 0, f"`{column}`")]
-                if diseases.setdefault(fold(last_part(cells[0])), found) != found:
-                    raise LabelError("two_labels", f"{cells[0]} has two rows that differ. Keep one.")
-        except (LabelError, csv.Error) as error:
-            raise LabelError("bad_row", error.args[1] if isinstance(error, LabelError) else str(error), line) from None
-    if not places:
-        raise LabelError("bad_value", f"no row names all of the columns {', '.join(columns)}. Check the header.")
+    for line, row in rows.items():
+        if (name := fold(last_part(row[key]))) in photo_names:
+            try:
+                found = [column for column in columns if number(row[header.index(fold(column))] or 0, f"`{column}`")]
+            except LabelError as error:
+                raise LabelError(error.kind, error.message, line) from None
+            if diseases.setdefault(name, found) != found:
+                raise LabelError("two_labels", f"{row[key]} has two rows that differ. Keep one.", line)
     return diseases
+
+
+def _read_rows(path: Path, titles: set[str]) -> tuple[list[str], dict[int, list[str]]]:
+    """The header, which is the first row with all ``titles`` and shows the separator, and the rows below by line."""
+
+    def cells(text: str, separator: str) -> list[str]:
+        return [cell.strip() for cell in next(csv.reader([text[: csv.field_size_limit()]], delimiter=separator))]
+
+    lines = read_lines(path, strip=False)
+    for _, text in lines:
+        for separator in ",;\t":
+            if titles <= set(header := [fold(cell) for cell in cells(text, separator)]):
+                return header, {line: [*cells(row, separator), *[""] * len(header)] for line, row in lines}
+    raise LabelError("bad_value", f"no row names all of the columns {', '.join(sorted(titles))}. Check the header.")

@@ -32,13 +32,15 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
         raise LabelError("unreadable_label", f"it cannot be read: {error.strerror}.") from None
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that hold something, stripped, each with its number."""
+def read_lines(path: Path, strip: bool = True) -> Iterator[tuple[int, str]]:
+    """The lines that hold something, each with its number."""
     try:
         text = read_bytes(path, MAX_TEXT_MB).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise LabelError("bad_encoding", "it is not UTF-8 text. Save it as UTF-8.") from None
-    return ((number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip())
+    return (
+        (number, line.strip() if strip else line) for number, line in enumerate(text.splitlines(), 1) if line.strip()
+    )
 
 
 def read_json(path: Path) -> Any:

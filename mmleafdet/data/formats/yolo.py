@@ -62,7 +62,7 @@ def read(files: Sequence[Path], labels: Sequence[Path], problems: Problems, name
                 if values := row.partition("#")[0].split():
                     record.boxes.append(_read_row(values, known, line))
             except LabelError as error:
-                problems.block(label, *error.args[:2], line)
+                problems.block(label, error.kind, error.message, line)
         return record
 
     records = read_one_file_a_photo(labels, photos_among(files), read_file, problems)

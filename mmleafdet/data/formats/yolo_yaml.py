@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from mmleafdet.data.formats.parsing import class_name, number, read_lines, read_yaml, shown
-from mmleafdet.data.layout import SPLIT_WORDS, list_files, photos_among
-from mmleafdet.data.problems import LabelError, Problems
+from mmleafdet.data.layout import MAX_FOLDER_DEPTH, SPLIT_WORDS, list_files, photos_among, split_named
+from mmleafdet.data.problems import LabelError, Problems, some_of
 
 _EMPTY = ("", "null", "~", "None", None)
 
@@ -74,7 +74,7 @@ def _read_names(config: dict) -> list[str]:
     if isinstance(names, dict):
         by_id = {number(key, "a key of `names`"): name for key, name in names.items()}
         if set(by_id) != set(range(len(names))):
-            raise LabelError("bad_value", f"the ids in `names` must run from 0 to {len(names) - 1}, with no gap.")
+            raise LabelError("bad_value", f"`names` has the ids {some_of(list(names), 10)}. They must run 0, 1, 2...")
         names = [by_id[label] for label in range(len(by_id))]
     if names in _EMPTY:
         return []
@@ -103,10 +103,10 @@ def _find(entry: PurePosixPath, bases: list[Path]) -> Path | None:
     """Where a stated path lies now.
 
     Roboflow writes ``../train/images`` for ``train/images``, and absolute paths go stale when a dataset is moved, so
-    ever shorter ends of the path are tried as well.
+    ever shorter ends of the path are tried as well. ``valid/images`` is not cut to ``images``, which is another folder.
     """
-    tails = [PurePosixPath(*entry.parts[start:]) for start in range(1, min(len(entry.parts), 64))]
-    tails = [tail for tail in tails if len(tail.parts) > 1 or tail.name.lower() != "images" or len(entry.parts) == 2]
+    parts = entry.parts[-MAX_FOLDER_DEPTH:]
+    tails = [PurePosixPath(*parts[start:]) for start in range(1, len(parts)) if not split_named(parts[start - 1])]
     tries = [*tails[:1], entry, *tails[1:]] if entry.parts[:1] == ("..",) else [entry, *tails]
     return next((path for tail in tries for base in bases if _exists(path := _join(base, tail))), None)
 

@@ -24,8 +24,9 @@ class Neighbours:
         best = np.full((len(queries), count), -np.inf, np.float32)
         found = np.zeros((len(queries), count), np.int64)
         for cell, visitors in zip(self.cells, self._members(self._nearest_cells(queries, _PROBES)), strict=True):
-            for start in range(0, len(visitors) if len(cell) else 0, _ROWS_AT_ONCE):
-                rows = visitors[start : start + _ROWS_AT_ONCE]
+            step = 1 + _ROWS_AT_ONCE * _CELL_SIZE // max(len(cell), 1)  # Equal vectors can make a cell large.
+            for start in range(0, len(visitors) if len(cell) else 0, step):
+                rows = visitors[start : start + step]
                 likeness = queries[rows] @ self.vectors[cell].T
                 likeness[query_groups[rows, None] == groups[cell]] = -np.inf
                 for _ in range(count):  # A cell's best takes the place of a query's worst, while it is better.

@@ -20,6 +20,7 @@ _MAX_SHIFT_PX, _MAX_STRETCH = 0.6, 0.06
 
 _CENTRE = np.full(2, (SIDE - 1) / 2)
 _SQUARE = np.ones((SIDE, SIDE), np.float32)
+_EVERYWHERE = _SQUARE.astype(np.uint8)
 _RADII = np.hypot(*(np.indices((SIDE, SIDE)) - _CENTRE[0]))
 _MARGIN = 12  # The square inside this margin stays in the picture at any angle.
 
@@ -77,7 +78,8 @@ def compare(first: np.ndarray, second: np.ndarray, area: np.ndarray) -> Agreemen
     shared = np.maximum(cv2.blur(ours * theirs, (5, 5)), 0)
     stronger, weaker = np.maximum(our_energy, their_energy), np.minimum(our_energy, their_energy)
     unexplained = (stronger - shared * shared / (weaker + 0.01)) / (stronger + 9)
-    unclipped = cv2.dilate(np.maximum(first, second), None) < 250  # Brightening wipes out marks near white.
+    # Brightening wipes out marks near white.
+    unclipped = cv2.dilate(np.maximum(first, second), np.ones((3, 3), np.uint8)) < 250
     return Agreement(correlation, agreed / float(area.sum()), float((unexplained * area * unclipped).max()))
 
 
@@ -99,7 +101,7 @@ def _refine(first: np.ndarray, second: np.ndarray, linear: np.ndarray) -> np.nda
     criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
     try:
         inner = ours[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
-        _, warp = cv2.findTransformECC(inner, theirs, warp, cv2.MOTION_AFFINE, criteria, None, 1)
+        _, warp = cv2.findTransformECC(inner, theirs, warp, cv2.MOTION_AFFINE, criteria, _EVERYWHERE, 1)
     except cv2.error:  # Its way to say that the pictures do not converge.
         return None
     warp[:, 2] -= warp[:, :2].sum(axis=1) * _MARGIN

@@ -108,7 +108,7 @@ def _search(views: list[np.ndarray], is_whole: list[bool], zooms: int, families:
 def _promising(waves: np.ndarray, firsts: np.ndarray, found: np.ndarray) -> list[tuple[int, int, int, float, bool]]:
     """The candidates to lay over each other, best first, as (first, second, zoom, angle, mirrored)."""
     zooms, seconds = np.divmod(found, len(waves))
-    candidates = []
+    candidates: list[tuple] = []
     for start in range(0, len(firsts), 4096):
         part = slice(start, start + 4096)
         fits, *turns = best_turns(waves[firsts[part]], waves[seconds[part]], zooms[part])
