@@ -1,0 +1,47 @@
+"""``mmleafdet info``."""
+
+import argparse
+import json
+from pathlib import Path
+
+from mmleafdet.cli.model_options import add_model_arguments, parse_cfg_options, register_modules
+from mmleafdet.core.errors import InputError
+from mmleafdet.core.shipped import find_config
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="CONFIG|MODEL", help="a config file, a shipped config's name or a checkpoint")
+    parser.add_argument("--classes", type=int, metavar="N", help="for a config (default: as many as its paper has)")
+    parser.add_argument("--imgsz", type=int)
+    parser.add_argument("--json", action="store_true")
+    add_model_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    config_path = find_config(args.model) if Path(args.model).suffix in ("", ".py") else None
+    if args.classes is not None and (args.classes < 1 or not config_path):
+        raise InputError(f"--classes {args.classes}: takes a number of at least 1, and applies only to a config.")
+    register_modules(args.imports, config_path)
+    from mmleafdet.engine.building import build_model, load_trained, resolve_without_data
+    from mmleafdet.engine.checkpoint import load_checkpoint
+    from mmleafdet.engine.machine import describe_device, pick_device, place, tune_process
+    from mmleafdet.evaluation.cost import measure_cost
+    from mmleafdet.recipe.templates import merge_options
+    from mmleafdet.reports.score_table import cost_line
+
+    options = merge_options(dict(imgsz=args.imgsz), parse_cfg_options(args.cfg_options))
+    device = pick_device(args.device)
+    tune_process(device)
+    if config_path:
+        config = resolve_without_data(config_path, options, args.classes)
+        model = place(build_model(config, config_path), device).eval()
+    else:
+        trained = load_trained(load_checkpoint(Path(args.model)), device, options=options)
+        config, model = trained.config, trained.model
+    classes, imgsz = config["metainfo"]["classes"], config["test_dataloader"]["dataset"]["imgsz"]
+    cost = measure_cost(model, imgsz)
+    if args.json:
+        print(json.dumps(cost | dict(classes=classes, imgsz=imgsz, device=describe_device(device)), indent=2))
+    else:
+        print(f"{args.model}, {len(classes)} classes" + ("" if config_path else f": {', '.join(classes)}"))
+        print(cost_line(cost, imgsz, describe_device(device)))

@@ -1,0 +1,22 @@
+"""The configs that come with the package."""
+
+from pathlib import Path
+
+from mmleafdet.core.errors import InputError
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds them inside the package, and a checkout beside it.
+CONFIG_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
+def shipped_configs() -> dict[str, Path]:
+    """Every trainable config by its name, such as ``yolov8n_rfmd``."""
+    return {path.stem: path for path in sorted(CONFIG_DIR.rglob("*.py")) if path.parent.name != "_base_"}
+
+
+def find_config(name_or_path: str | Path) -> Path:
+    shipped = shipped_configs()
+    path = shipped.get(str(name_or_path), Path(name_or_path))
+    if not path.is_file():
+        raise InputError(f"{name_or_path}: no such file. Give a path, or a shipped config: {', '.join(shipped)}.")
+    return path

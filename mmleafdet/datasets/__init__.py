@@ -1,0 +1,13 @@
+"""The registered dataset, its samplers and its transforms."""
+
+import mmleafdet.upstream  # isort: skip
+
+import mmdet.datasets
+import mmyolo.datasets  # noqa: F401
+
+from mmleafdet.datasets.leaf_dataset import LeafDataset
+from mmleafdet.datasets.loading import LetterboxPhoto, OpenPhoto
+from mmleafdet.datasets.mosaic import LeafMosaic
+from mmleafdet.datasets.samplers import SameShapeBatchSampler, SeededSampler
+
+__all__ = ["LeafDataset", "LeafMosaic", "LetterboxPhoto", "OpenPhoto", "SameShapeBatchSampler", "SeededSampler"]

@@ -1,0 +1,70 @@
+"""MMEngine's runner, on the chosen device and with its log in a file."""
+
+import copy
+import logging
+import uuid
+import warnings
+from pathlib import Path
+from typing import Any
+
+from mmengine.config import Config
+from mmengine.logging import MMLogger
+from mmengine.runner import Runner
+from torch import nn
+
+from mmleafdet.engine import work_dir
+from mmleafdet.engine.terminal import TerminalHook
+
+_RUNNER_KEYS = (
+    "work_dir",
+    "train_dataloader",
+    "val_dataloader",
+    "train_cfg",
+    "val_cfg",
+    "val_evaluator",
+    "optim_wrapper",
+    "param_scheduler",
+    "default_hooks",
+    "custom_hooks",
+    "default_scope",
+    "env_cfg",
+    "log_processor",
+    "log_level",
+    "visualizer",
+    "randomness",
+)
+
+
+class LeafRunner(Runner):
+    """Trains a model that is already built, initialised and on its device."""
+
+    def __init__(self, model: nn.Module, config: dict) -> None:
+        # The runner formats its config four times, and yapf takes a second for each.
+        cfg = Config(config, format_python_code=False)
+        arguments = Config(copy.deepcopy(config))
+        super().__init__(model, cfg=cfg, **{key: arguments[key] for key in _RUNNER_KEYS if key in config})
+
+    def build_logger(self, log_level: int | str = "INFO", log_file: str | None = None, **kwargs: Any) -> MMLogger:
+        logger = MMLogger.get_instance(f"run {uuid.uuid4()}", log_level=log_level)
+        logger.handlers = [logging.FileHandler(Path(self.work_dir) / work_dir.LOG, encoding="utf-8")]
+        logger.handlers[0].setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        return logger
+
+    def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
+        return model
+
+    def dump_config(self) -> None:
+        """``train`` has written it."""
+
+    def _init_model_weights(self) -> None:
+        """``train`` has done it, before it touched the work dir."""
+
+    def train(self) -> nn.Module:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *details, **more: self.logger.warning(message)
+            try:
+                return super().train()
+            finally:
+                for hook in self.hooks:
+                    if isinstance(hook, TerminalHook):
+                        hook.close()

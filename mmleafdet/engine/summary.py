@@ -1,0 +1,88 @@
+"""A run's data, model and recipe in a few lines, fit to quote in a methods section."""
+
+import math
+
+import torch
+from torch import nn
+
+from mmleafdet.engine import work_dir
+from mmleafdet.engine.machine import describe_device
+from mmleafdet.engine.planning import Plan
+from mmleafdet.evaluation.cost import count_parameters
+from mmleafdet.recipe.links import leaves
+
+
+def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) -> list[tuple[str, str]]:
+    """Titled lines. The values are those of the resolved config's deep keys, which are what the run uses."""
+    config, dataset, recipe = plan.config, plan.dataset, plan.config["recipe"]
+    splits = ", ".join(
+        f"{name} {len(samples)} photos ({sum(len(sample.labels) for sample in samples)} boxes)"
+        for name, samples in dataset.splits.items()
+    )
+    notes = list(plan.prepared.notes)
+    if left_out := len(plan.prepared.left_out):
+        notes.append(
+            f"{left_out} training photos with a twin in val or test left out: {plan.folder / work_dir.LEFT_OUT}"
+        )
+    imgsz, loader = config["train_dataloader"]["dataset"]["imgsz"], config["train_dataloader"]
+    if imgsz != recipe["imgsz"] and recipe["fixed_imgsz"]:
+        size = f"{imgsz} px (this model's input is fixed, so imgsz {recipe['imgsz']} does not apply)"
+    else:
+        size = f"{imgsz} px"
+    epochs, batch = config["train_cfg"]["max_epochs"], loader["batch_size"]
+    return [
+        ("Data", "demo (synthetic)" if recipe["data"] == "demo" else recipe["data"]),
+        ("", splits),
+        *(("", note) for note in notes),
+        ("Classes", ", ".join(dataset.classes)),
+        ("Model", f"{plan.config_path.stem}, {count_parameters(model):,} parameters{_nwd(config)}"),
+        ("Weights", start),
+        ("Recipe", f"{epochs} epochs, {size}, batch {batch}, seed {config['randomness']['seed']}"),
+        *(("", line) for line in _optimisation(config, math.ceil(len(dataset.splits["train"]) / batch))),
+        ("", _augmentation(loader["dataset"]["pipeline"])),
+        ("Device", f"{describe_device(device)}, {config['optim_wrapper']['precision']}"),
+        ("Work dir", str(plan.folder)),
+    ]
+
+
+def _nwd(config: dict) -> str:
+    loss = config["model"].get("bbox_head", {}).get("loss_bbox", {})
+    if loss.get("type") != "NWDLoss":
+        return ""
+    return ", NWD loss (" + ", ".join(f"{path[0]} {value}" for path, value in leaves(loss) if path != ["type"]) + ")"
+
+
+def _optimisation(config: dict, batches: int) -> list[str]:
+    optimizer = dict(config["optim_wrapper"]["optimizer"])
+    lines = [
+        ", ".join([optimizer.pop("type"), *(f"{key.replace('_', ' ')} {_short(x)}" for key, x in optimizer.items())])
+    ]
+    if schedule := config["default_hooks"].get("schedule"):
+        photos = schedule["accumulate"] * config["train_dataloader"]["batch_size"]
+        lines[0] += f", a step every {photos} photos"
+        lines.append(
+            f"warm-up of {schedule['warmup_batches'] / batches:.1f} epochs, then linear decay to "
+            f"{schedule['final_share']:g} of the lr; weights averaged over the last "
+            f"{config['train_cfg']['ema_share']:.0%} of steps"
+        )
+    return lines
+
+
+def _augmentation(pipeline: list[dict]) -> str:
+    phrases = {
+        "LeafMosaic": "mosaic for {epochs} epochs",
+        "YOLOv5RandomAffine": "zoom {scaling_ratio_range[0]} to {scaling_ratio_range[1]}, shift {max_translate_ratio}",
+        "YOLOv5HSVRandomAug": "HSV gains {hue_delta}/{saturation_delta}/{value_delta}",
+        "mmdet.RandomFlip": "{direction} flip {prob}",
+    }
+    steps = []
+    for step in pipeline[:-1]:
+        try:
+            steps.append(phrases[step["type"]].format(**step))
+        except KeyError:  # a step of the user's own
+            steps.append(step["type"])
+    return ", ".join(steps)
+
+
+def _short(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)

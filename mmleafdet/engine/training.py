@@ -1,0 +1,65 @@
+"""Carrying out a planned run."""
+
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.runner import set_random_seed
+from torch import nn
+
+from mmleafdet.core.errors import InputError
+from mmleafdet.core.files import write_atomically, write_json
+from mmleafdet.data.manifest import write_manifest
+from mmleafdet.engine import work_dir
+from mmleafdet.engine.building import build_model
+from mmleafdet.engine.machine import place, tune_process
+from mmleafdet.engine.planning import Plan
+from mmleafdet.engine.pretrained import load_start_weights
+from mmleafdet.engine.runner import LeafRunner
+from mmleafdet.engine.summary import summarise
+from mmleafdet.reports.plots import plot_history
+from mmleafdet.reports.score_table import titled_lines
+
+
+def train(plan: Plan, device: torch.device) -> dict[str, Any]:
+    """Train to the last epoch, and return the best epoch's record."""
+    tune_process(device)
+    model, start = _starting_model(plan)
+    summary = titled_lines(summarise(plan, model, device, start))
+    with work_dir.locked(plan.folder):
+        print(summary, end="\n\n", flush=True)
+        _write_setup(plan, summary)
+        runner = LeafRunner(place(model, device), plan.config)
+        runner.logger.info(f"Summary:\n{summary}")
+        runner.message_hub.update_info("origin", plan.origin)
+        loop: Any = runner.train_loop
+        loop.resumed = plan.resumed and plan.resumed.training
+        try:
+            runner.train()
+        except FloatingPointError as error:
+            raise InputError(
+                f"Training stopped in epoch {len(loop.history) + 1}: {error}. The checkpoints in {plan.folder} are from "
+                "before that. Lower the rate with --cfg-options recipe.lr=..., or try --no-amp."
+            ) from error
+        plot_history(loop.history, plan.folder / work_dir.CURVES)
+    return loop.best_record()
+
+
+def _starting_model(plan: Plan) -> tuple[nn.Module, str]:
+    set_random_seed(plan.config["randomness"]["seed"])
+    model: Any = build_model(plan.config, plan.config_path)
+    if plan.resumed and plan.resumed.training:
+        return model, f"resumed from {plan.resumed.path}, after epoch {len(plan.resumed.training['history'])}"
+    model.init_weights()
+    return model, load_start_weights(model, plan.config["recipe"])
+
+
+def _write_setup(plan: Plan, summary: str) -> None:
+    folder = plan.folder
+    if not (plan.resumed and plan.resumed.path.parent.resolve() == folder.resolve()):
+        work_dir.clear(folder)
+        write_atomically(folder / work_dir.SUMMARY, f"{summary}\n".encode())
+    write_manifest(plan.dataset, folder / work_dir.MANIFEST)
+    if plan.prepared.left_out:
+        write_json(folder / work_dir.LEFT_OUT, plan.prepared.left_out)
+    write_atomically(folder / work_dir.CONFIG, Config(plan.config).pretty_text.encode())

@@ -1,0 +1,3 @@
+from mmleafdet.models.backbones.rfmd import RFMDBackbone
+
+__all__ = ["RFMDBackbone"]

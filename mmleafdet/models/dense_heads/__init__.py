@@ -1,0 +1,3 @@
+from mmleafdet.models.dense_heads.yolov8 import LeafYOLOv8Head, LeafYOLOv8HeadModule
+
+__all__ = ["LeafYOLOv8Head", "LeafYOLOv8HeadModule"]

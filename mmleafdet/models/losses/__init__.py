@@ -1,0 +1,3 @@
+from mmleafdet.models.losses.nwd import NWDLoss, nwd_loss
+
+__all__ = ["NWDLoss", "nwd_loss"]

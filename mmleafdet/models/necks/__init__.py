@@ -1,0 +1,3 @@
+from mmleafdet.models.necks.rfmd import RFMDNeck
+
+__all__ = ["RFMDNeck"]

@@ -1,0 +1,3 @@
+from mmleafdet.models.task_modules.lesion_assigner import LesionAssigner
+
+__all__ = ["LesionAssigner"]

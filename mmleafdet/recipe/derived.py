@@ -1,0 +1,97 @@
+"""What follows from a recipe and the facts of the data. Pure, and free of torch."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mmleafdet.core.boxes import box_sizes
+from mmleafdet.data.dataset import Dataset
+from mmleafdet.recipe.anchors import fit_anchors, octave_scale, ssd_sizes
+
+# Gradients are summed over several batches only while the run keeps this many optimiser steps.
+ENOUGH_STEPS = 10_000
+LEAST_WARMUP_BATCHES = 50
+LEAST_DETECTIONS = 300
+
+
+@dataclass(frozen=True)
+class DataFacts:
+    """What a recipe needs to know of the data. The defaults stand in where a model is built with no data.
+
+    Attributes:
+        box_shares: (N, 2), the width and height of each training box over its photo's longer side.
+        most_boxes: The most boxes in one photo, of any split.
+    """
+
+    classes: tuple[str, ...]
+    train_photos: int = 1
+    box_shares: np.ndarray = field(default_factory=lambda: np.geomspace([0.02, 0.02], [0.5, 0.5], 32))
+    most_boxes: int = 0
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "DataFacts":
+        train = dataset.splits["train"]
+        shares = np.concatenate([box_sizes(sample.xyxy) / max(sample.size) for sample in train])
+        return cls(dataset.classes, len(train), shares, most_boxes(dataset))
+
+
+def most_boxes(dataset: Dataset) -> int:
+    return max(len(sample.labels) for split in dataset.splits.values() for sample in split)
+
+
+def prediction_values(recipe: Mapping[str, Any], most_boxes: int) -> dict[str, Any]:
+    """The values that may differ between training a model and testing it."""
+    max_detections = max(LEAST_DETECTIONS, 2 * most_boxes)
+    return dict(
+        imgsz=recipe["fixed_imgsz"] or recipe["imgsz"],
+        square_input=bool(recipe["fixed_imgsz"]),
+        max_detections=max_detections,
+        max_proposals=max(1000, max_detections),
+        max_candidates=10 * max_detections,
+    )
+
+
+def _schedule_values(recipe: Mapping[str, Any], train_photos: int) -> dict[str, Any]:
+    epochs, batch, nominal = recipe["epochs"], recipe["batch"], recipe["nominal_batch"]
+    batches = math.ceil(train_photos / batch)
+    accumulate = max(1, min(round(nominal / batch), epochs * batches // ENOUGH_STEPS)) if nominal else 1
+    warmup = max(round(recipe["warmup_epochs"] * batches), LEAST_WARMUP_BATCHES) if recipe["warmup_epochs"] else 0
+    close_mosaic = min(10, epochs // 4) if recipe["close_mosaic"] is None else recipe["close_mosaic"]
+    sgd = recipe["optimizer"] == "sgd"
+    return dict(
+        optimizer_type="SGD" if sgd else "AdamW",
+        lr=recipe["lr"][recipe["optimizer"]] if isinstance(recipe["lr"], Mapping) else recipe["lr"],
+        # A YOLO's loss is a sum over the photos of a step, so the decay follows their number.
+        step_weight_decay=recipe["weight_decay"] * (batch * accumulate / nominal if nominal else 1),
+        accumulate=accumulate,
+        warmup_batches=min(warmup, epochs * batches // 3),
+        warmup_bias_lr=0.1 if sgd and nominal else 0.0,
+        mosaic_epochs=max(0, epochs - close_mosaic),
+    )
+
+
+def derive(recipe: Mapping[str, Any], facts: DataFacts) -> dict[str, Any]:
+    """Every value that a config can link to: the recipe's own, and those that follow from it."""
+    prediction = prediction_values(recipe, facts.most_boxes)
+    imgsz = prediction["imgsz"]
+    sizes = facts.box_shares * imgsz
+    ssd_min_sizes, ssd_max_sizes = ssd_sizes(sizes, imgsz)
+    return {
+        **recipe,
+        **prediction,
+        **_schedule_values(recipe, facts.train_photos),
+        "classes": list(facts.classes),
+        "num_classes": len(facts.classes),
+        "mosaic_border": -imgsz // 2,
+        "mean_box_size": round(float(np.sqrt(sizes.prod(1)).mean()), 2),
+        # YOLOv5 tuned its loss weights for 80 classes at 640 px, and scales them by these.
+        "class_share": len(facts.classes) / 80,
+        "area_share": (imgsz / 640) ** 2,
+        "yolo_anchors": fit_anchors(sizes),
+        "smallest_anchor": octave_scale(sizes),
+        "ssd_min_sizes": ssd_min_sizes,
+        "ssd_max_sizes": ssd_max_sizes,
+    }

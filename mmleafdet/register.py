@@ -1,0 +1,8 @@
+"""The one import that mends OpenMMLab for today's PyTorch and registers our modules in MMYOLO's registries.
+
+Name it in ``custom_imports``, and run it in a script before importing mmdet or mmyolo.
+"""
+
+import mmleafdet.datasets
+import mmleafdet.engine
+import mmleafdet.models  # noqa: F401
