@@ -1,7 +1,6 @@
 """Boxes and their labels on a photo."""
 
 import colorsys
-import math
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -48,7 +47,7 @@ def draw_boxes(
     """
     canvas = photo_bgr.copy()
     side = max(canvas.shape[:2])
-    line, text_px = max(1, round(math.sqrt(side) / 13)), max(11, round(side / 55), min(13, side // 32))
+    line, text_px = max(1 + (side > 380), round(side / 400)), max(11, round(side / 55), min(13, side // 32))
     boxes = np.rint(np.asarray(xyxy, np.float64).reshape(-1, 4)).astype(int) + np.array([-line, -line, line, line])
     taken = np.zeros(canvas.shape[:2], bool)
     for (x1, y1, x2, y2), label in zip(boxes.tolist(), labels, strict=True):

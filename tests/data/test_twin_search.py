@@ -63,7 +63,12 @@ def test_leaves_of_one_outline_on_one_backdrop_are_not_twins():
         for x, y in rng.integers((50, 50), (140, 100), (3, 2)):
             pen.ellipse((x, y, x + 10, y + 10), "black")
     assert families(images) == []
-    assert families([*images, ImageOps.mirror(images[3])]) == [[3, 20]]
+    assert families([*images, ImageOps.mirror(images[3]), noisy(images[5])]) == [[3, 20], [5, 21]]
+
+
+def test_a_shared_frame_makes_no_twins():
+    assert families([ImageOps.pad(leaf.resize((240, 120)), (240, 240)) for leaf in LEAVES]) == []
+    assert families([leaf.rotate(45, expand=True) for leaf in LEAVES]) == []
 
 
 def test_blank_and_tiny_pictures():

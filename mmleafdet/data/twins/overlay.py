@@ -13,8 +13,9 @@ import numpy as np
 from mmleafdet.data.twins.rings import SIDE, ZOOM_STEP
 
 _MIN_CORRELATION = 0.72
-_RICH = 0.55  # With this share of the view in agreement, a part may differ: a caption, or a hand that moved.
+_RICH = 0.63  # With this share of the view in agreement, a part may differ: a caption, or a hand that moved.
 _BARE = 0.12  # Under this share, a lone spot or edge would fit any other.
+_MIN_EDGES = 0.85
 _MAX_MISMATCH = 0.3
 _MAX_SHIFT_PX, _MAX_STRETCH = 0.6, 0.06
 
@@ -31,11 +32,13 @@ class Agreement(NamedTuple):
     Attributes:
         correlation: Of the texture, from -1 to 1.
         share: The part of the area that has texture on which both agree.
+        edges: The plain correlation of the detail, in which strong edges outweigh all else.
         mismatch: The strongest mark that only one has. About 0 for none, and 0.5 for a clear spot.
     """
 
     correlation: float
     share: float
+    edges: float
     mismatch: float
 
 
@@ -45,7 +48,9 @@ def are_twins(first: np.ndarray, second: np.ndarray, zoom: int, angle: float, mi
     if zoom == 0 and abs(quarters - round(quarters)) < 0.05:
         turned = np.rot90(first[::-1] if mirrored else first, -round(quarters))
         found = compare(turned, second, _SQUARE)
-        if _is_match(found, exact=True) and (whole or found.share >= _BARE):
+        # Noise drowns the texture of a plain picture. But edges that meet with no aligning are no accident.
+        edges_meet = found.edges >= _MIN_EDGES and found.mismatch < _MAX_MISMATCH
+        if (edges_meet or _is_match(found, exact=True)) and (whole or found.share >= _BARE):
             return True
     cos, sin = np.cos(angle), np.sin(angle)
     linear = np.array([[cos, -sin], [sin, cos]]) * [1, -1 if mirrored else 1] / ZOOM_STEP**zoom
@@ -72,15 +77,17 @@ def compare(first: np.ndarray, second: np.ndarray, area: np.ndarray) -> Agreemen
     our_texture, their_texture = area * ours / np.sqrt(our_energy + 0.4), area * theirs / np.sqrt(their_energy + 0.4)
     agreed = float(np.vdot(our_texture, their_texture))
     correlation = agreed / float(np.linalg.norm(our_texture) * np.linalg.norm(their_texture) + 1e-6)
-    if correlation < _MIN_CORRELATION:
-        return Agreement(correlation, 0, 1)
+    edges = float(np.vdot(area * ours, theirs) / (np.linalg.norm(area * ours) * np.linalg.norm(area * theirs) + 1e-6))
+    if correlation < _MIN_CORRELATION and edges < _MIN_EDGES:
+        return Agreement(correlation, 0, edges, 1)
     # What is left of the stronger side once the other, at the best local gain, is taken from it.
     shared = np.maximum(cv2.blur(ours * theirs, (5, 5)), 0)
     stronger, weaker = np.maximum(our_energy, their_energy), np.minimum(our_energy, their_energy)
-    unexplained = (stronger - shared * shared / (weaker + 0.01)) / (stronger + 9)
+    left = stronger - shared * shared / (weaker + 0.01)
+    unexplained = left / (stronger + 9 + 10 * np.median(left[::4, ::4]))  # Noise leaves some everywhere.
     # Brightening wipes out marks near white.
     unclipped = cv2.dilate(np.maximum(first, second), np.ones((3, 3), np.uint8)) < 250
-    return Agreement(correlation, agreed / float(area.sum()), float((unexplained * area * unclipped).max()))
+    return Agreement(correlation, agreed / float(area.sum()), edges, float((unexplained * area * unclipped).max()))
 
 
 def _is_match(found: Agreement, exact: bool) -> bool:
@@ -97,7 +104,7 @@ def _detail(view: np.ndarray) -> np.ndarray:
 def _refine(first: np.ndarray, second: np.ndarray, linear: np.ndarray) -> np.ndarray | None:
     """The affine map (2, 3) from the first's pixels to the second's, starting from ``linear`` about the centre."""
     ours, theirs = (cv2.GaussianBlur(view.astype(np.float32), (3, 3), 0) for view in (first, second))
-    warp = np.column_stack([linear, _CENTRE - linear @ (_CENTRE - _MARGIN)]).astype(np.float32)
+    warp: np.ndarray = np.column_stack([linear, _CENTRE - linear @ (_CENTRE - _MARGIN)]).astype(np.float32)
     criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
     try:
         inner = ours[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
