@@ -87,3 +87,87 @@ class ADown(nn.Module):
     def forward(self, x):
         first, second = F.avg_pool2d(x, 2, 1).chunk(2, 1)
         return torch.cat([self.strided(first), self.pooled(F.max_pool2d(second, 3, 2, 1))], 1)
+
+
+def eca_conv(c):
+    k = int((math.log2(c) + 1) / 2)
+    k += k % 2 == 0
+    return nn.Conv1d(1, 1, k, padding=k // 2, bias=False)
+
+
+class ECA(nn.Module):
+    def __init__(self, c):
+        super().__init__()
+        self.conv = eca_conv(c)
+
+    def forward(self, x):
+        return x * along_channels(self.conv, x.mean((2, 3), keepdim=True)).sigmoid()
+
+
+class MLCA(nn.Module):
+    def __init__(self, c):
+        super().__init__()
+        self.global_conv, self.local_conv = eca_conv(c), eca_conv(c)
+
+    def forward(self, x):
+        local = F.adaptive_avg_pool2d(x, 5)
+        global_gate = along_channels(self.global_conv, F.adaptive_avg_pool2d(local, 1)).sigmoid()
+        local_gate = along_channels(self.local_conv, local).sigmoid()
+        return x * F.adaptive_avg_pool2d((global_gate + local_gate) / 2, x.shape[2:])
+
+
+class SE(nn.Module):
+    def __init__(self, c, hidden=None):
+        super().__init__()
+        hidden = hidden or c // 16
+        self.gate = nn.Sequential(nn.Linear(c, hidden), nn.ReLU(), nn.Linear(hidden, c), nn.Sigmoid())
+
+    def forward(self, x):
+        return x * self.gate(x.mean((2, 3)))[:, :, None, None]
+
+
+class LSKA(nn.Module):
+    def __init__(self, c):
+        super().__init__()
+        steps = [((1, 3), 1), ((3, 1), 1), ((1, 3), 2), ((3, 1), 2)]
+        convs = [nn.Conv2d(c, c, kernel, padding="same", dilation=dilation, groups=c) for kernel, dilation in steps]
+        self.gate = nn.Sequential(*convs, nn.Conv2d(c, c, 1))
+
+    def forward(self, x):
+        return x * self.gate(x)
+
+
+class EMA(nn.Module):
+    def __init__(self, c):
+        super().__init__()
+        width = c // 8
+        self.strip, self.local = nn.Conv2d(width, width, 1), nn.Conv2d(width, width, 3, padding=1)
+        self.norm = nn.GroupNorm(width, width)
+
+    def forward(self, x):
+        b, c, h, w = x.shape
+        g = x.reshape(b * 8, c // 8, h, w)
+        strip = self.strip(torch.cat([g.mean(3), g.mean(2)], 2)[..., None])[..., 0].sigmoid()
+        first = self.norm(g * strip[:, :, :h, None] * strip[:, :, None, h:])
+        second = self.local(g)
+        crossed = [
+            torch.einsum("nc,nchw->nhw", one.mean((2, 3)).softmax(1), other)
+            for one, other in ((first, second), (second, first))
+        ]
+        return (g * sum(crossed).sigmoid()[:, None]).reshape(b, c, h, w)
+
+
+class ADC2f(nn.Module):
+    def __init__(self, c):
+        super().__init__()
+        half = c // 2
+        self.first, self.last = cbs(c, c, 1), cbs(3 * half, c, 1)
+        self.bottleneck = nn.Sequential(
+            cbs(half, half, 3, groups=half), cbs(half, half, 1), cbs(half, half, 3, groups=half), cbs(half, half, 1)
+        )
+        self.gate_a, self.gate_b = SE(half, max(8, half // 16)), SE(half, max(8, half // 16))
+
+    def forward(self, x):
+        a, b = self.first(x).chunk(2, 1)
+        a, b = self.gate_a(a), self.gate_b(b)
+        return self.last(torch.cat([a, b, b + self.bottleneck(b)], 1))

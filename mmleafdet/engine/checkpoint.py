@@ -93,11 +93,15 @@ def read_weights_file(path: Path) -> dict[str, Any]:
     return content
 
 
+def is_ours(content: dict[str, Any]) -> bool:
+    return isinstance(content.get("meta"), dict) and "format_version" in content["meta"]
+
+
 def load_checkpoint(path: Path) -> Checkpoint:
     content = read_weights_file(path)
-    meta = content.get("meta")
-    if not isinstance(meta, dict) or "format_version" not in meta:
+    if not is_ours(content):
         raise InputError(f"{path}: was not written by mmleafdet. To start from its weights, train with --pretrained.")
+    meta = content["meta"]
     if meta["format_version"] != FORMAT_VERSION:
         raise InputError(
             f"{path}: has format version {meta['format_version']}, and this release reads {FORMAT_VERSION}. "

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.data.problems import some_of
-from mmleafdet.engine.checkpoint import read_weights_file
+from mmleafdet.engine.checkpoint import is_ours, read_weights_file
 
 _LEAST_MATCHING_SHARE = 0.1
 
@@ -28,6 +28,8 @@ def load_start_weights(model: nn.Module, recipe: Mapping[str, Any]) -> str:
             raise InputError("--pretrained coco: this config has no recipe.coco_checkpoint. Give a file or a URL.")
         content = read_weights_file(_download(source) if re.match("https?://", source) else Path(source))
         weights = content.get("state_dict", content)
+        if recipe["coco_pixel_std"] and not is_ours(content):
+            weights = _for_our_pixels(model, weights, recipe["coco_pixel_std"])
     return _load_matching(model, weights, source)
 
 
@@ -51,6 +53,14 @@ def imagenet_weights(repository: str) -> dict[str, Tensor]:
         weights["features.31.bias"] = weights["pre_logits.fc1.bias"][::4]
         weights["features.33.bias"] = weights["pre_logits.fc2.bias"][::4]
     return {f"backbone.{name}": value for name, value in weights.items()}
+
+
+def _for_our_pixels(model: Any, weights: Mapping[str, Any], their_std: float) -> Mapping[str, Any]:
+    """Scale the first convolution, so that it gives from our normalised pixels what it gave from theirs."""
+    name, own = next(model.named_parameters())
+    if getattr(weights.get(name), "shape", None) != own.shape:
+        return weights
+    return {**weights, name: weights[name] * model.data_preprocessor.std / their_std}
 
 
 def _download(url: str) -> Path:

@@ -25,12 +25,12 @@ def fit_anchors(sizes: np.ndarray) -> list[list[list[float]]]:
     return np.stack([sides * aspects, sides / aspects], axis=1).round(1).reshape(3, 3, 2).tolist()
 
 
-def octave_scale(sizes: np.ndarray) -> float:
-    """The side of the smallest anchor of a feature pyramid, at most upstream's 32 px."""
-    return round(float(np.clip(np.quantile(_sides(sizes), 0.2), 8, 32)), 1)
+def smallest_anchor(sizes: np.ndarray) -> float:
+    """The side of the smallest anchor of a feature pyramid, from 10 px (below that a stride of 8 leaves gaps) to 32."""
+    return round(float(np.clip(np.quantile(_sides(sizes), 0.2), 10, 32)), 1)
 
 
 def ssd_sizes(sizes: np.ndarray, imgsz: int) -> tuple[list[float], list[float]]:
     """The lower and upper anchor side of each of SSD's six levels, from the small boxes up to the whole input."""
-    edges = np.geomspace(octave_scale(sizes), imgsz, 7).round(1).tolist()
+    edges = np.geomspace(smallest_anchor(sizes), imgsz, 7).round(1).tolist()
     return edges[:-1], edges[1:]

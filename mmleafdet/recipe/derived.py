@@ -9,12 +9,13 @@ import numpy as np
 
 from mmleafdet.core.boxes import box_sizes
 from mmleafdet.data.dataset import Dataset
-from mmleafdet.recipe.anchors import fit_anchors, octave_scale, ssd_sizes
+from mmleafdet.recipe.anchors import fit_anchors, smallest_anchor, ssd_sizes
 
 # Gradients are summed over several batches only while the run keeps this many optimiser steps.
 ENOUGH_STEPS = 10_000
 LEAST_WARMUP_BATCHES = 50
 LEAST_DETECTIONS = 300
+SCORE_FLOOR = 0.001
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def prediction_values(recipe: Mapping[str, Any], most_boxes: int) -> dict[str, A
     return dict(
         imgsz=recipe["fixed_imgsz"] or recipe["imgsz"],
         square_input=bool(recipe["fixed_imgsz"]),
+        score_floor=SCORE_FLOOR,
         max_detections=max_detections,
         max_proposals=max(1000, max_detections),
         max_candidates=10 * max_detections,
@@ -79,19 +81,23 @@ def derive(recipe: Mapping[str, Any], facts: DataFacts) -> dict[str, Any]:
     imgsz = prediction["imgsz"]
     sizes = facts.box_shares * imgsz
     ssd_min_sizes, ssd_max_sizes = ssd_sizes(sizes, imgsz)
+    pretrained = recipe["pretrained"] != "none" and bool(recipe["pretrained"] or recipe["imagenet_backbone"])
     return {
         **recipe,
         **prediction,
         **_schedule_values(recipe, facts.train_photos),
         "classes": list(facts.classes),
         "num_classes": len(facts.classes),
+        # A ResNet's stem and norms are frozen only if they have learnt something.
+        "frozen_norms": pretrained,
+        "frozen_stages": 1 if pretrained else -1,
         "mosaic_border": -imgsz // 2,
         "mean_box_size": round(float(np.sqrt(sizes.prod(1)).mean()), 2),
         # YOLOv5 tuned its loss weights for 80 classes at 640 px, and scales them by these.
         "class_share": len(facts.classes) / 80,
         "area_share": (imgsz / 640) ** 2,
         "yolo_anchors": fit_anchors(sizes),
-        "smallest_anchor": octave_scale(sizes),
+        "smallest_anchor": smallest_anchor(sizes),
         "ssd_min_sizes": ssd_min_sizes,
         "ssd_max_sizes": ssd_max_sizes,
     }

@@ -57,6 +57,7 @@ RULES: dict[str, Rule] = {
     "close_mosaic": _or_none(_whole(0)),
     "pretrained": _or_none(_TEXT),
     "coco_checkpoint": _or_none(_TEXT),
+    "coco_pixel_std": _or_none(_AMOUNT),
     "imagenet_backbone": _or_none(_TEXT),
     "amp": _or_none(_SWITCH),
     "workers": _or_none(_whole(0)),

@@ -1,0 +1,4 @@
+# YOLOv8-RFMD with CBAM in MDFA's place.
+_base_ = "../yolov8n_rfmd.py"
+
+recipe = dict(attention=dict(type="CBAM"))
