@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", OPENVINO_TELEMETRY_OPTOUT="1", ORT_DISABLE_TELEMETRY="1")
-os.environ["OMP_NUM_THREADS"] = str(os.cpu_count())
+THREADS = int(os.environ.setdefault("OMP_NUM_THREADS", str(os.cpu_count())))  # or Ultralytics takes one
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 
 import literal
@@ -40,14 +40,16 @@ class PublishedFormTrainer(DetectionTrainer):
         return model
 
 
-def write_predictions(weights, photos, imgsz, path):
-    model = YOLO(weights)
-    rows = []
-    for result in model.predict(photos, imgsz=imgsz, conf=0.001, max_det=300, stream=True, verbose=False):
-        for x1, y1, x2, y2, score, label in result.boxes.data.tolist():
-            names = {"file_name": Path(result.path).name, "category_name": model.names[int(label)]}
-            rows.append({**names, "bbox": [x1, y1, x2 - x1, y2 - y1], "score": score})
-    path.write_text(json.dumps(rows))
+def write_predictions(work_dir, split, imgsz):
+    """Its own validator's detections, with the classes by name."""
+    model = YOLO(work_dir / "run/weights/best.pt")
+    data = str(work_dir / "data/data.yaml")
+    model.val(
+        data=data, split=split, imgsz=imgsz, save_json=True, plots=False, project=work_dir, name=split, exist_ok=True
+    )
+    rows = json.loads((work_dir / split / "predictions.json").read_text())
+    named = [row | {"category_name": model.names[row["category_id"] - 1]} for row in rows]
+    (work_dir / f"{split}.json").write_text(json.dumps(named))
 
 
 def main():
@@ -56,7 +58,6 @@ def main():
     parser.add_argument("--data", type=Path, required=True, help="a YOLO folder with data.yaml and images/SPLIT")
     parser.add_argument("--work-dir", type=Path, required=True)
     parser.add_argument("--epochs", type=int, default=40)
-    parser.add_argument("--stop-after", type=int, help="stop after this many epochs of the schedule")
     parser.add_argument("--imgsz", type=int, default=384)
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
@@ -70,15 +71,13 @@ def main():
     seconds, started = [], []
 
     def start_epoch(trainer):
-        torch.set_num_threads(os.cpu_count())
+        torch.set_num_threads(THREADS)
         started.append(time.perf_counter())
 
     def end_epoch(trainer):
         if len(seconds) < len(started):
             seconds.append(time.perf_counter() - started[-1])
             (work_dir / "epochs.json").write_text(json.dumps(seconds))
-        if len(seconds) == args.stop_after:
-            sys.exit()
 
     model = YOLO("yolov8n.yaml")
     model.add_callback("on_train_epoch_start", start_epoch)
@@ -101,8 +100,7 @@ def main():
     )
     if args.predict:
         for split in ("val", "test"):
-            weights = work_dir / "run/weights/best.pt"
-            write_predictions(weights, data / "images" / split, args.imgsz, work_dir / f"{split}.json")
+            write_predictions(work_dir, split, args.imgsz)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
 """``mmleafdet data``: finds the subcommand."""
 
 import argparse
-import io
-import sys
 
 from mmleafdet.cli import data_augment, data_check, data_convert, data_fetch, data_split
 
@@ -22,6 +20,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int | None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Names may hold letters that the terminal's encoding lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
     return _SUBCOMMANDS[args.subcommand][0].run(args)

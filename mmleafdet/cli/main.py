@@ -1,6 +1,7 @@
 """The ``mmleafdet`` command: finds the subcommand, and turns bad input into a short message."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,11 +16,30 @@ COMMANDS = {
     "score": "score any tool's predictions with our evaluator",
     "data": "check, split, convert, augment or fetch a dataset",
 }
+# MMEngine requires the OpenCV build with windows, and the two builds share their files.
+_HEADLESS = "pip install --force-reinstall --no-deps opencv-python-headless"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names may hold letters that the terminal's encoding lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        return args.run(args) or 0
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+    except ImportError as error:
+        if error.name != "cv2" or ".so" not in str(error):
+            raise
+        print(f"error: OpenCV needs display libraries ({error}). On a server, run:\n  {_HEADLESS}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    return 1
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="mmleafdet", description="Leaf-disease detection.")
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -29,12 +49,4 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = import_module(f"mmleafdet.cli.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    args = parser.parse_args(argv)
-    try:
-        return args.run(args) or 0
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
-        return 130
+    return parser.parse_args(argv)

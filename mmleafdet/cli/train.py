@@ -48,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
     plan = plan_run(config_path, options, device, args.work_dir, args.resume, args.overwrite)
     best = train(plan, device)
     print(
-        f"\nBest epoch {best['epoch']}: validation mAP50 {percent(best['map50'])}, mAP50:95 {percent(best['map50_95'])}\n"
+        f"\nBest epoch {best['epoch']}: "
+        f"validation mAP50 {percent(best['map50'])}, mAP50:95 {percent(best['map50_95'])}\n"
         f"Weights   {plan.folder / work_dir.BEST}\n"
         f"Curves    {plan.folder / work_dir.CURVES}"
     )

@@ -1,8 +1,8 @@
 """The registered dataset, its samplers and its transforms."""
 
-import mmleafdet.upstream  # isort: skip
+import mmleafdet.upstream  # noqa: F401  # isort: skip
 
-import mmdet.datasets
+import mmdet.datasets  # noqa: F401
 import mmyolo.datasets  # noqa: F401
 
 from mmleafdet.datasets.leaf_dataset import LeafDataset

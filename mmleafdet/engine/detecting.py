@@ -24,7 +24,7 @@ def detect(trained: TrainedModel, samples: Sequence[Sample], tta: bool = False) 
     """Each photo's detections down to the score floor. With ``tta``, merged with those of its mirror image."""
     model: Any = trained.model
     loader_config = dict(trained.config["test_dataloader"])
-    options = {key: value for key, value in loader_config.pop("dataset").items() if key != "type"}
+    options: Any = {key: value for key, value in loader_config.pop("dataset").items() if key != "type"}
     with registries_only():
         dataset = LeafDataset(**options | dict(samples=samples, cache_gb=0))
         loader = Runner.build_dataloader(dict(loader_config, dataset=dataset), seed=0)

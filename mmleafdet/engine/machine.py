@@ -50,6 +50,9 @@ def machine_values(recipe: Mapping[str, Any], device: torch.device) -> dict[str,
 
 def place(model: nn.Module, device: torch.device) -> nn.Module:
     """Move a model to the device, in the memory layout that its convolutions are quickest in."""
+    for module in model.modules():
+        if isinstance(module, nn.SiLU):
+            module.inplace = False  # its backward pass needs the input, so autograd would copy that first
     return model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

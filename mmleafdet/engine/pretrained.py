@@ -19,6 +19,7 @@ _LEAST_MATCHING_SHARE = 0.1
 def load_start_weights(model: nn.Module, recipe: Mapping[str, Any]) -> str:
     """Load what the recipe asks for into an initialised model, and say what was loaded."""
     source = recipe["pretrained"]
+    weights: Mapping[str, Any]
     if source == "none" or not (source or recipe["imagenet_backbone"]):
         return "from scratch"
     if source is None:

@@ -38,8 +38,8 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
             runner.train()
         except FloatingPointError as error:
             raise InputError(
-                f"Training stopped in epoch {len(loop.history) + 1}: {error}. The checkpoints in {plan.folder} are from "
-                "before that. Lower the rate with --cfg-options recipe.lr=..., or try --no-amp."
+                f"Training stopped in epoch {len(loop.history) + 1}: {error}. The checkpoints in {plan.folder} are "
+                "from before that. Lower the rate with --cfg-options recipe.lr=..., or try --no-amp."
             ) from error
         plot_history(loop.history, plan.folder / work_dir.CURVES)
     return loop.best_record()

@@ -2,7 +2,7 @@
 
 import mmleafdet.upstream  # isort: skip
 
-import mmdet.models
+import mmdet.models  # noqa: F401
 import mmyolo.models  # noqa: F401
 
 import mmleafdet.upstream.ssd_head  # noqa: F401

@@ -82,7 +82,9 @@ def test_adaptive_average_is_pytorchs_at_any_size():
     torch.manual_seed(0)
     for height, width, to_height, to_width in torch.randint(1, 24, (60, 4)).tolist():
         x = torch.randn(2, 3, height, width)
-        torch.testing.assert_close(adaptive_average(x, to_height, to_width), F.adaptive_avg_pool2d(x, (to_height, to_width)))
+        torch.testing.assert_close(
+            adaptive_average(x, to_height, to_width), F.adaptive_avg_pool2d(x, (to_height, to_width))
+        )
 
 
 def test_multicat_on_a_worked_example():

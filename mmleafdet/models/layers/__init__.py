@@ -11,4 +11,19 @@ from mmleafdet.models.layers.rfca_conv import RFCAConv
 from mmleafdet.models.layers.rfmd import RFMDBlock, RFMDC2f
 from mmleafdet.models.layers.se import SE
 
-__all__ = ['ADC2f', 'ADown', 'Block2d', 'C2fe', 'ECA', 'EMA', 'LSKA', 'MDFA', 'MLCA', 'MultiCat', 'RFCAConv', 'RFMDBlock', 'RFMDC2f', 'SE']
+__all__ = [
+    "ECA",
+    "EMA",
+    "LSKA",
+    "MDFA",
+    "MLCA",
+    "SE",
+    "ADC2f",
+    "ADown",
+    "Block2d",
+    "C2fe",
+    "MultiCat",
+    "RFCAConv",
+    "RFMDBlock",
+    "RFMDC2f",
+]
