@@ -25,3 +25,16 @@ def command(capsys):
         return printed.err if fails else printed.out
 
     return run
+
+
+@pytest.fixture(scope="session")
+def overfitted(tmp_path_factory):
+    """The folder of a YOLOv8-RFMD run on eight synthetic photos, which are its validation split too."""
+    folder = tmp_path_factory.mktemp("overfitted")
+    data = draw_dataset(folder / "data", counts=(8, 0, 0), size=256)
+    (data / "data.yaml").write_text("train: images/train\nval: images/train\nnames: [rust, leaf_spot, mildew]\n")
+    flags = "--imgsz 128 --batch 4 --epochs 100 --optimizer adamw --keep-leaks"
+    options = "--cfg-options recipe.lr=0.004 recipe.close_mosaic=100 train_cfg.val_interval=50"
+    paths = ["--data", str(data), "--work-dir", str(folder / "run")]
+    assert main(["train", "yolov8n_rfmd", *paths, *flags.split(), *options.split()]) == 0
+    return folder / "run"

@@ -1,7 +1,7 @@
 # What YOLOv5 and YOLOv7 share.
 _base_ = "yolo.py"
 
-# Their losses are small beside YOLOv8's, so SGD at the papers' rate barely moves them on a few hundred photos.
+# Their losses are tiny beside YOLOv8's. AdamW's steps do not depend on that scale, as SGD's do.
 recipe = dict(optimizer="adamw")
 
 model = dict(
