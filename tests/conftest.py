@@ -6,6 +6,13 @@ from mmleafdet.cli.main import main
 from mmleafdet.data.synthetic import draw_dataset
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def leaves(tmp_path_factory):
     """A tiny synthetic YOLO dataset of three classes."""

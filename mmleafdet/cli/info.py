@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from mmleafdet.cli.model_options import add_model_arguments, parse_cfg_options, register_modules
 from mmleafdet.core.errors import InputError
@@ -10,7 +11,7 @@ from mmleafdet.core.shipped import find_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="CONFIG|MODEL", help="a config file, a shipped config's name or a checkpoint")
+    parser.add_argument("model", metavar="CONFIG|MODEL", help="a config file, a shipped config's name, or a model")
     parser.add_argument("--classes", type=int, metavar="N", help="for a config (default: as many as its paper has)")
     parser.add_argument("--imgsz", type=int)
     parser.add_argument("--json", action="store_true")
@@ -18,16 +19,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    config_path = find_config(args.model) if Path(args.model).suffix in ("", ".py") else None
+    from mmleafdet.inference import Detector
+    from mmleafdet.inference.loading import is_export
+    from mmleafdet.inference.testing import measure_cost
+    from mmleafdet.reports.score_table import cost_line
+
+    path = Path(args.model)
+    config_path = find_config(args.model) if path.suffix in ("", ".py") and not is_export(path) else None
     if args.classes is not None and (args.classes < 1 or not config_path):
         raise InputError(f"--classes {args.classes}: takes a number of at least 1, and applies only to a config.")
+    if is_export(path):
+        detector = Detector(path, imgsz=args.imgsz, device=args.device)
+        cost = measure_cost(detector) | dict(classes=detector.classes)
+    else:
+        cost = _cost_in_pytorch(args, config_path)
+    if args.json:
+        print(json.dumps(cost, indent=2))
+    else:
+        names = "" if config_path else f": {', '.join(cost['classes'])}"
+        print(f"{args.model}, {len(cost['classes'])} classes{names}\n{cost_line(cost)}")
+
+
+def _cost_in_pytorch(args: argparse.Namespace, config_path: Path | None) -> dict[str, Any]:
     register_modules(args.imports, config_path)
     from mmleafdet.engine.building import build_model, load_trained, resolve_without_data
     from mmleafdet.engine.checkpoint import load_checkpoint
-    from mmleafdet.engine.machine import describe_device, pick_device, place, tune_process
+    from mmleafdet.engine.machine import pick_device, place, tune_process
     from mmleafdet.evaluation.cost import measure_cost
     from mmleafdet.recipe.templates import merge_options
-    from mmleafdet.reports.score_table import cost_line
 
     options = merge_options(dict(imgsz=args.imgsz), parse_cfg_options(args.cfg_options))
     device = pick_device(args.device)
@@ -38,10 +57,6 @@ def run(args: argparse.Namespace) -> None:
     else:
         trained = load_trained(load_checkpoint(Path(args.model)), device, options=options)
         config, model = trained.config, trained.model
-    classes, imgsz = config["metainfo"]["classes"], config["test_dataloader"]["dataset"]["imgsz"]
-    cost = measure_cost(model, imgsz)
-    if args.json:
-        print(json.dumps(cost | dict(classes=classes, imgsz=imgsz, device=describe_device(device)), indent=2))
-    else:
-        print(f"{args.model}, {len(classes)} classes" + ("" if config_path else f": {', '.join(classes)}"))
-        print(cost_line(cost, imgsz, describe_device(device)))
+    return measure_cost(model, config["test_dataloader"]["dataset"]["imgsz"]) | dict(
+        classes=config["metainfo"]["classes"]
+    )

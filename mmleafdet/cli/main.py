@@ -5,13 +5,17 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from mmleafdet import __version__
 from mmleafdet.core.errors import InputError
+from mmleafdet.core.secrets import without_secrets
 
 COMMANDS = {
     "train": "train a model",
     "test": "score a trained model, and measure its cost",
+    "predict": "find lesions in photos and videos, and write a survey",
+    "export": "export a model to ONNX or OpenVINO",
     "info": "parameters, GFLOPs, size and latency of a config or a model",
     "score": "score any tool's predictions with our evaluator",
     "data": "check, split, convert, augment or fetch a dataset",
@@ -24,11 +28,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # names may hold letters that the terminal's encoding lacks
         sys.stdout.reconfigure(errors="backslashreplace")
+    argv = sys.argv[1:] if argv is None else argv
     try:
-        args = _parse(sys.argv[1:] if argv is None else argv)
+        args = _parse(argv)
         return args.run(args) or 0
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(without_secrets(f"error: {error}", argv), file=sys.stderr)
     except ImportError as error:
         if error.name != "cv2" or ".so" not in str(error):
             raise
@@ -40,7 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="mmleafdet", description="Leaf-disease detection.")
+    class Parser(argparse.ArgumentParser):
+        def error(self, message: str) -> NoReturn:
+            super().error(without_secrets(message, argv))
+
+    parser = Parser(prog="mmleafdet", description="Leaf-disease detection.")
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

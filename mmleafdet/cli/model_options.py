@@ -10,11 +10,8 @@ from typing import Any
 from mmleafdet.core.errors import InputError
 
 
-def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+def add_device_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: the best one)")
-    parser.add_argument(
-        "--cfg-options", nargs="+", action="extend", default=[], metavar="K=V", help="such as recipe.lr=0.02"
-    )
     parser.add_argument(
         "--import",
         dest="imports",
@@ -23,6 +20,19 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODULE",
         help="import a module that registers blocks of your own",
     )
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    add_device_arguments(parser)
+    parser.add_argument(
+        "--cfg-options", nargs="+", action="extend", default=[], metavar="K=V", help="such as recipe.lr=0.02"
+    )
+
+
+def add_runtime_arguments(parser: argparse.ArgumentParser, default: str | None) -> None:
+    choices = ["auto", "openvino", "onnxruntime", "torch"]
+    parser.add_argument("--runtime", choices=choices, default=default, help="auto takes the quickest")
+    parser.add_argument("--fp32", action="store_true", help="do not use the processor's half precision")
 
 
 def register_modules(imports: Sequence[str], config: Path | None = None) -> None:
@@ -36,12 +46,18 @@ def register_modules(imports: Sequence[str], config: Path | None = None) -> None
             raise InputError(f"--import {name}: {error}. Give a module's name, such as my_blocks.") from error
 
 
+def import_own_modules(imports: Sequence[str]) -> None:
+    """``register_modules`` for a command that may do without torch."""
+    if imports:
+        register_modules(imports)
+
+
 def parse_cfg_options(pairs: Sequence[str]) -> dict[str, Any]:
     """``K=V`` pairs, read as OpenMMLab's tools read them."""
-    from mmengine.config import DictAction
-
     options = {}
     for pair in pairs:
+        from mmengine.config import DictAction  # it imports torch
+
         key, equals, value = pair.partition("=")
         if not equals or value.count("[") != value.count("]") or value.count("(") != value.count(")"):
             raise InputError(f"--cfg-options {pair}: expected KEY=VALUE with no spaces, such as recipe.lr=0.02.")

@@ -1,4 +1,4 @@
-"""How a photo becomes a model's input. Training, validation and testing all go through here."""
+"""How a photo becomes a model's input. Training, testing and prediction all go through here."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,10 +6,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mmleafdet.core.errors import InputError
 from mmleafdet.core.photos import read_photo
 
 PAD_VALUE = 114
 STRIDE = 32
+MAX_IMGSZ = 4096
+
+
+def check_imgsz(imgsz: int) -> None:
+    if not 2 * STRIDE <= imgsz <= MAX_IMGSZ:
+        raise InputError(f"imgsz is {imgsz}, but must be from {2 * STRIDE} to {MAX_IMGSZ}.")
+    if imgsz % STRIDE:
+        below = imgsz - imgsz % STRIDE
+        raise InputError(f"imgsz is {imgsz}, but must be a multiple of {STRIDE}, such as {below} or {below + STRIDE}.")
 
 
 @dataclass(frozen=True)
@@ -23,9 +33,20 @@ class Letterbox:
     @classmethod
     def plan(cls, photo_size: tuple[int, int], imgsz: int, square: bool = False) -> "Letterbox":
         """Scale the longer side to ``imgsz``, and pad to a square or to the next multiple of the stride."""
-        width, height = (max(1, round(side * imgsz / max(photo_size))) for side in photo_size)
-        padded = (imgsz, imgsz) if square else (width + -width % STRIDE, height + -height % STRIDE)
-        return cls(photo_size, (width, height), padded)
+        in_square = cls.into(photo_size, (imgsz, imgsz))
+        width, height = in_square.fitted_size
+        return (
+            in_square
+            if square
+            else cls(photo_size, (width, height), (width + -width % STRIDE, height + -height % STRIDE))
+        )
+
+    @classmethod
+    def into(cls, photo_size: tuple[int, int], input_size: tuple[int, int]) -> "Letterbox":
+        """Scale the photo to the largest size that fits an input of a fixed shape."""
+        scale = min(room / side for room, side in zip(input_size, photo_size, strict=True))
+        width, height = (max(1, round(side * scale)) for side in photo_size)
+        return cls(photo_size, (width, height), input_size)
 
     @property
     def scale(self) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from mmleafdet.core.errors import InputError
 
 PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".bmp", ".tif", ".tiff", ".webp"})
+UNREAD_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".gif", ".dng"})
 MAX_PIXELS = 250_000_000
 
 # Pillow's own limit is below what a 200-megapixel phone takes.
@@ -73,6 +74,21 @@ def photo_size(path: Path) -> tuple[int, int]:
     return read_header(path).size
 
 
+def photo_location(path: Path) -> tuple[float, float] | None:
+    """Longitude and latitude in degrees, if the photo's EXIF block has them."""
+    with _opened(path) as image:
+        try:
+            gps = image.getexif().get_ifd(ExifTags.IFD.GPSInfo) if _has_exif(image) else {}
+            longitude, latitude = (
+                float(np.dot(np.array(gps[tag], float), (1, 1 / 60, 1 / 3600))) * (-1 if gps[tag - 1][0] in "SW" else 1)
+                for tag in (ExifTags.GPS.GPSLongitude, ExifTags.GPS.GPSLatitude)  # each follows its hemisphere's tag
+            )
+        except (LookupError, TypeError, ValueError, SyntaxError, struct.error):
+            return None
+    # A camera with no fix writes zeros.
+    return (longitude, latitude) if abs(longitude) <= 180 and abs(latitude) <= 90 and (longitude or latitude) else None
+
+
 def read_photo(path: Path, longest_side: int | None = None, header: Header | None = None) -> np.ndarray:
     """Decode a photo. With ``longest_side``, a JPEG may come back shrunk, but never to less than that.
 
@@ -83,7 +99,7 @@ def read_photo(path: Path, longest_side: int | None = None, header: Header | Non
     if not header.is_jpeg:
         with _opened(path) as image:
             # Pillow turns a TIFF as it loads it.
-            return orient_photo(_to_bgr(image), 1 if image.format == "TIFF" else header.orientation)
+            return orient_photo(to_bgr(image), 1 if image.format == "TIFF" else header.orientation)
     spare = max(header.size) // longest_side if longest_side else 1
     flag = next((reduced for factor, reduced in _REDUCED.items() if factor <= spare), cv2.IMREAD_COLOR)
     photo = cv2.imdecode(np.frombuffer(path.read_bytes(), np.uint8), flag | cv2.IMREAD_IGNORE_ORIENTATION)
@@ -134,10 +150,14 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise PhotoError(path, f"the picture cannot be read ({cause}). Copy it again, or remove it.") from None
 
 
+def _has_exif(image: Image.Image) -> bool:
+    # Asked for EXIF that it has not met yet, a PNG decodes all its pixels to look behind them.
+    return image.format == "TIFF" or "exif" in image.info
+
+
 def _header(image: Image.Image) -> Header:
     orientation = 1
-    # Asked for EXIF that it has not met yet, a PNG decodes all its pixels to look behind them.
-    if image.format == "TIFF" or "exif" in image.info:
+    if _has_exif(image):
         try:
             found = image.getexif().get(ExifTags.Base.Orientation)
         except (SyntaxError, struct.error):  # Viewers show a photo with a broken EXIF block as it is stored.
@@ -147,7 +167,7 @@ def _header(image: Image.Image) -> Header:
     return Header(image.size[::-1] if transposed else image.size, orientation, image.format in ("JPEG", "MPO"))
 
 
-def _to_bgr(image: Image.Image) -> np.ndarray:
+def to_bgr(image: Image.Image) -> np.ndarray:
     if image.mode.startswith("I") or image.mode == "F":  # Pillow would clip these at 255.
         grey = np.asarray(image, np.float32)
         scale = 1 / 257 if image.mode != "F" else 255 if grey.max() <= 1 else 1

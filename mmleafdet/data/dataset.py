@@ -57,6 +57,10 @@ class Dataset:
         """Every photo once, even one that two splits list."""
         return iter({sample.name: sample for samples in self.splits.values() for sample in samples}.values())
 
+    def most_boxes(self) -> int:
+        """The most boxes in one photo, of any split."""
+        return max(len(sample.labels) for samples in self.splits.values() for sample in samples)
+
     def membership(self) -> dict[str, list[str]]:
         """The names of each split's photos."""
         return {split: [sample.name for sample in samples] for split, samples in self.splits.items()}

@@ -15,22 +15,34 @@ from mmleafdet.data.progress import map_in_threads
 _CREDITS = ("licen", "readme", "credit", "citation", "copying")
 
 
+class UniqueStems:
+    """Tells files apart without their suffixes, which a label file does not have, and on any file system."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, int] = {}
+
+    def claim(self, name: str) -> str:
+        """The name, or if its stem is taken, that stem with a number."""
+        suffix = PurePosixPath(name).suffix
+        wanted = stem = name.removesuffix(suffix)
+        while fold(stem) in self._uses:
+            self._uses[fold(wanted)] += 1
+            stem = f"{wanted}_{self._uses[fold(wanted)]}"
+        self._uses[fold(stem)] = 1
+        return stem + suffix
+
+
 class PhotoNames:
     """Gives each photo a place in a format's layout. It keeps its name and its own folders, unless another has them."""
 
     def __init__(self, label_format: str) -> None:
         self._folder = FORMATS[label_format].PHOTO_FOLDER
-        self._uses: dict[str, int] = {}
+        self._stems = UniqueStems()
 
     def claim(self, name: str, split: str) -> str:
         old = PurePosixPath(name)
         folder = self._folder.format(split="" if split == NO_SPLIT else split) or "."
-        wanted = stem = str(PurePosixPath(folder, *own_folders(old.parts[:-1]), old.stem))
-        while fold(stem) in self._uses:  # Without the suffix, which the label file does not have.
-            self._uses[fold(wanted)] += 1
-            stem = f"{wanted}_{self._uses[fold(wanted)]}"
-        self._uses[fold(stem)] = 1
-        return stem + old.suffix
+        return self._stems.claim(str(PurePosixPath(folder, *own_folders(old.parts[:-1]), old.name)))
 
 
 def read_for_export(source: str | Path, out: Path) -> Reading:

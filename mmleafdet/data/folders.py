@@ -18,11 +18,15 @@ def cache_folder() -> Path:
     return Path(base).absolute() / "mmleafdet" if base else user_cache_path("mmleafdet", appauthor=False)
 
 
+def refuse_inside(out: Path, source: Path) -> None:
+    if out.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"{out} is inside the dataset {source}, which is never written to. Name another place.")
+
+
 def require_free(out: Path, *datasets: Path) -> None:
     """Refuse an output path that holds anything, or lies inside one of ``datasets``."""
     for root in datasets:
-        if out.resolve().is_relative_to(root.resolve()):
-            raise InputError(f"{out} is inside the dataset {root}, which is never changed. Give --out another folder.")
+        refuse_inside(out, root)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is there already, and is not overwritten. Give --out a new place, or remove it.")
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from mmleafdet.core.photos import UNREAD_SUFFIXES
 from mmleafdet.data.dataset import NO_SPLIT
 from mmleafdet.data.formats.parsing import read_lines
 from mmleafdet.data.formats.records import Labels
 from mmleafdet.data.layout import SPLIT_WORDS, PhotoIndex, split_of, with_suffix
 from mmleafdet.data.problems import Problems, counted, name_in, some_of
 
-_UNREAD_SUFFIXES = (".heic", ".heif", ".avif", ".gif", ".dng")
 _CVAT_FOLDER = "obj_train_data"  # CVAT's name for a task that has no split.
 
 
@@ -19,7 +19,7 @@ def assign_splits(
 ) -> None:
     """Set each record's splits, and leave out the photos that a split dataset puts in none."""
     root, records = problems.root, labels.records
-    if unreadable := with_suffix(files, *_UNREAD_SUFFIXES):
+    if unreadable := with_suffix(files, *UNREAD_SUFFIXES):
         some = some_of([name_in(root, file) for file in unreadable])
         message = f"{counted(len(unreadable), 'picture')} in a format that is not read left out ({some})."
         problems.warn(root, "unread_format", f"{message} Save them as JPEG.")

@@ -1,14 +1,10 @@
 """Progress bars for long work on photos."""
 
-import os
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from mmleafdet.core.parallel import WORKERS, Item, Result, ordered_map
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
@@ -21,18 +17,7 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Sequence[Item], description: str) -> Iterable[Result]:
-    """``work`` on each item, in order, with a bar. OpenCV releases the GIL, so threads keep the cores busy."""
-    workers = min(8, os.cpu_count() or 1)
-    batch = max(1, min(16, len(items) // (4 * workers)))
-
-    def results() -> Iterator[Result]:
-        with ThreadPoolExecutor(workers) as pool:
-            pending: deque[Future[list[Result]]] = deque()
-            for start in range(0, len(items), batch):
-                pending.append(pool.submit(list, map(work, items[start : start + batch])))
-                if len(pending) > 2 * workers:
-                    yield from pending.popleft().result()
-            while pending:
-                yield from pending.popleft().result()
-
-    return track(results(), description, len(items))
+    """``work`` on each item, in order, with a bar."""
+    size = max(1, min(16, len(items) // (4 * WORKERS)))
+    batches = (map(work, items[start : start + size]) for start in range(0, len(items), size))
+    return track(chain.from_iterable(ordered_map(list, batches)), description, len(items))

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from mmleafdet.data.dataset import Sample
 from mmleafdet.data.problems import counted, some_of
 
 BY_FOLDER = "folder"
+
+Name = TypeVar("Name", str, int)
 
 
 @dataclass(frozen=True)
@@ -73,9 +76,9 @@ def groups_of(samples: Iterable[Sample], group_by: str | None) -> list[list[str]
     return list(groups.values())
 
 
-def connect(links: Iterable[Sequence[str]]) -> list[list[str]]:
+def connect(links: Iterable[Sequence[Name]]) -> list[list[Name]]:
     """Merge the lists that share a name. The families and their names come in order."""
-    family_of: dict[str, list[str]] = {}
+    family_of: dict[Name, list[Name]] = {}
     for names in links:
         families = {id(family): family for family in (family_of.setdefault(name, [name]) for name in names)}
         largest = max(families.values(), key=len)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from mmleafdet import __version__
+from mmleafdet.core.card import ModelCard
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.files import write_atomically
 from mmleafdet.evaluation.cost import storable_weights
@@ -41,6 +42,22 @@ class Checkpoint:
     score_threshold: float
     origin: dict[str, Any]
     training: dict[str, Any] | None
+
+    def card(self) -> ModelCard:
+        try:
+            recipe, model = self.config["recipe"], self.config["model"]
+            fixed = recipe["fixed_imgsz"]
+            return ModelCard(
+                classes=self.classes,
+                score_threshold=self.score_threshold,
+                imgsz=fixed or recipe["imgsz"],
+                input_size=(fixed, fixed) if fixed else None,
+                nms_iou=model["test_cfg"]["nms"]["iou_threshold"] if model["type"] == "YOLODetector" else None,
+                data=recipe["data"],
+                split=self.origin["split"],
+            )
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{self.path}: its config is damaged ({error!r}). Use another checkpoint.") from error
 
 
 def save_checkpoint(

@@ -1,14 +1,15 @@
 """Running a trained model over labelled photos, as validation does."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-import torchvision
 from mmengine.runner import Runner
 
 from mmleafdet.core.detections import Detections
+from mmleafdet.core.nms import suppress
 from mmleafdet.data.dataset import Sample
 from mmleafdet.data.progress import track
 from mmleafdet.datasets import LeafDataset
@@ -44,10 +45,4 @@ def detect(trained: TrainedModel, samples: Sequence[Sample], tta: bool = False) 
 
 def _merge_mirrored(plain: Detections, mirrored: Detections, width: int) -> Detections:
     turned_back = mirrored.xyxy[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [width, 0, width, 0]
-    both = Detections(
-        np.concatenate([plain.xyxy, turned_back], dtype=np.float32),
-        np.concatenate([plain.scores, mirrored.scores]),
-        np.concatenate([plain.labels, mirrored.labels]),
-    )
-    kept = torchvision.ops.batched_nms(*map(torch.from_numpy, (both.xyxy, both.scores, both.labels)), _TTA_IOU)
-    return both[kept.numpy()]
+    return suppress(Detections.joined([plain, replace(mirrored, xyxy=turned_back.astype(np.float32))]), _TTA_IOU)

@@ -16,8 +16,7 @@ from mmleafdet.evaluation.evaluator import evaluate
 def to_detections(data_sample: Mapping[str, Any]) -> Detections:
     """From a predicted ``DetDataSample`` as a dict. Boxes are clipped to the photo, and those outside it dropped."""
     xyxy, scores, labels = (data_sample["pred_instances"][key].cpu().numpy() for key in ("bboxes", "scores", "labels"))
-    xyxy = xyxy.clip(0, np.tile(data_sample["ori_shape"][::-1], 2))
-    return Detections(xyxy, scores, labels.astype(np.int64))[(xyxy[:, 2:] > xyxy[:, :2]).all(1)]
+    return Detections(xyxy, scores, labels.astype(np.int64)).within(data_sample["ori_shape"][::-1])
 
 
 @METRICS.register_module()

@@ -9,6 +9,7 @@ import torch
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.data.dataset import Dataset
+from mmleafdet.data.folders import refuse_inside
 from mmleafdet.data.load import locate
 from mmleafdet.data.prepare import Prepared, SplitOptions, prepare_for_training
 from mmleafdet.data.problems import some_of
@@ -74,7 +75,7 @@ def plan_run(
         recipe["data"], SplitOptions(**{key: recipe[key] for key in SPLIT_KEYS if key in recipe})
     )
     dataset = prepared.dataset.with_classes(recipe["classes"] or prepared.dataset.classes)
-    work_dir.refuse_inside(folder, dataset.root)
+    refuse_inside(folder, dataset.root)
     if not any(len(sample.labels) for sample in dataset.splits["val"]):
         raise InputError(f"{dataset.root}: no validation photo has a box, so no epoch could be chosen. Label some.")
 

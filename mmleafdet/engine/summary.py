@@ -6,9 +6,8 @@ import torch
 from torch import nn
 
 from mmleafdet.engine import work_dir
-from mmleafdet.engine.machine import describe_device
 from mmleafdet.engine.planning import Plan
-from mmleafdet.evaluation.cost import count_parameters
+from mmleafdet.evaluation.cost import count_parameters, describe_device
 from mmleafdet.recipe.links import leaves
 
 

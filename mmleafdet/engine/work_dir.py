@@ -32,11 +32,6 @@ def refuse_occupied(folder: Path) -> None:
         )
 
 
-def refuse_inside(folder: Path, dataset_root: Path) -> None:
-    if folder.resolve().is_relative_to(dataset_root.resolve()):
-        raise InputError(f"{folder}: lies inside the dataset {dataset_root}, which is never written to. Name another.")
-
-
 def clear(folder: Path) -> None:
     """Remove an earlier run's files, and nothing else."""
     for name in _RUN_FILES:

@@ -1,8 +1,6 @@
 """What a model costs: parameters, operations, bytes and time."""
 
 import io
-import statistics
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +8,7 @@ import torch
 from mmdet.structures import DetDataSample
 from torch import Tensor, nn
 
-_TIMING_SECONDS = 1.0
+from mmleafdet.core.timing import latency
 
 
 def storable_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -19,6 +17,12 @@ def storable_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
         name: (value.half() if value.is_floating_point() and "running_" not in name else value.clone()).cpu()
         for name, value in weights.items()
     }
+
+
+def describe_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"{device}, {torch.cuda.get_device_name(device)}"
+    return f"CPU, {torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads"
 
 
 def count_parameters(model: nn.Module) -> int:
@@ -41,33 +45,28 @@ def count_flops(model: nn.Module, forward: Callable[[], Any]) -> int:
     return sum(counts)
 
 
-def _latency_ms(forward: Callable[[], Any], device: torch.device) -> float:
-    times: list[float] = []
-    while len(times) < 5 or sum(times[2:]) < _TIMING_SECONDS:
-        start = time.perf_counter()
-        forward()
+def _forward_on(model: nn.Module, input_size: tuple[int, int]) -> Callable[[], None]:
+    device, shape = next(model.parameters()).device, input_size[::-1]
+    inputs = torch.rand(1, *shape, 3, generator=torch.Generator().manual_seed(0)).permute(0, 3, 1, 2).to(device)
+    samples = [DetDataSample(metainfo=dict(img_shape=shape))]
+
+    @torch.no_grad()
+    def forward() -> None:
+        model(inputs, samples, mode="tensor")
         torch.get_device_module(device).synchronize()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times[2:])
+
+    return forward
 
 
-@torch.no_grad()
-def measure_cost(model: nn.Module, imgsz: int) -> dict[str, float]:
-    """The cost of the network alone, in fp32, on one square input. The model must be in evaluation mode."""
-    device = next(model.parameters()).device
-    inputs = torch.rand(1, imgsz, imgsz, 3, generator=torch.Generator().manual_seed(0)).permute(0, 3, 1, 2).to(device)
-    samples = [DetDataSample(metainfo=dict(img_shape=(imgsz, imgsz)))]
+def measure_size(model: nn.Module, input_size: tuple[int, int]) -> dict[str, Any]:
+    """``params``, and ``gflops`` on an input of this (width, height). The model must be in evaluation mode."""
+    return dict(params=count_parameters(model), gflops=count_flops(model, _forward_on(model, input_size)) / 1e9)
 
-    def forward() -> Any:
-        return model(inputs, samples, mode="tensor")
 
+def measure_cost(model: nn.Module, imgsz: int) -> dict[str, Any]:
+    """The cost of the network alone, in fp32, on one square input."""
     stored = io.BytesIO()
     torch.save(storable_weights(model.state_dict()), stored)
-    latency_ms = _latency_ms(forward, device)
-    return dict(
-        params=count_parameters(model),
-        gflops=count_flops(model, forward) / 1e9,
-        size_mb=stored.tell() / 2**20,
-        latency_ms=latency_ms,
-        fps=1000 / latency_ms,
-    )
+    about = dict(imgsz=imgsz, runtime="PyTorch fp32", device=describe_device(next(model.parameters()).device))
+    timing = latency(_forward_on(model, (imgsz, imgsz)))
+    return measure_size(model, (imgsz, imgsz)) | dict(size_mb=stored.tell() / 2**20) | timing | about

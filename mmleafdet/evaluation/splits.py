@@ -1,7 +1,12 @@
-"""Which split to score."""
+"""Which photos to score."""
 
+import itertools
+from pathlib import Path
+
+from mmleafdet.core.card import ModelCard
 from mmleafdet.core.errors import InputError
 from mmleafdet.data.dataset import NO_SPLIT, Dataset
+from mmleafdet.data.load import DEMO, load_dataset, locate
 
 
 def choose_split(dataset: Dataset, asked: str | None) -> str:
@@ -13,3 +18,19 @@ def choose_split(dataset: Dataset, asked: str | None) -> str:
             "Choose another --split."
         )
     return found[0]
+
+
+def data_for_model(card: ModelCard, model_path: Path, named: str | None) -> tuple[str, Dataset]:
+    """Where the named data lies, or else the model's own, and that data under the model's classes.
+
+    If the model's run split its data itself and this is that data, wherever it lies now, it is split in the same way.
+    """
+    if not named and card.data != DEMO and not (card.data and Path(card.data).exists()):
+        raise InputError(f"{model_path}: was trained on {card.data}, which is not there. Name the data with --data.")
+    source = locate(named or str(card.data))
+    dataset = load_dataset(source).with_classes(card.classes)
+    if not card.split or {sample.name for sample in dataset.samples()}.isdisjoint(
+        itertools.chain(*card.split.values())
+    ):
+        return source, dataset
+    return source, dataset.with_membership(card.split)

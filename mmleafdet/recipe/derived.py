@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from mmleafdet.core.boxes import box_sizes
+from mmleafdet.core.nms import CANDIDATES_PER_DETECTION, SCORE_FLOOR, detection_cap
 from mmleafdet.data.dataset import Dataset
 from mmleafdet.recipe.anchors import fit_anchors, smallest_anchor, ssd_sizes
 
 # Gradients are summed over several batches only while the run keeps this many optimiser steps.
 ENOUGH_STEPS = 10_000
 LEAST_WARMUP_BATCHES = 50
-LEAST_DETECTIONS = 300
-SCORE_FLOOR = 0.001
 
 
 @dataclass(frozen=True)
@@ -36,23 +35,19 @@ class DataFacts:
     def of(cls, dataset: Dataset) -> "DataFacts":
         train = dataset.splits["train"]
         shares = np.concatenate([box_sizes(sample.xyxy) / max(sample.size) for sample in train])
-        return cls(dataset.classes, len(train), shares, most_boxes(dataset))
-
-
-def most_boxes(dataset: Dataset) -> int:
-    return max(len(sample.labels) for split in dataset.splits.values() for sample in split)
+        return cls(dataset.classes, len(train), shares, dataset.most_boxes())
 
 
 def prediction_values(recipe: Mapping[str, Any], most_boxes: int) -> dict[str, Any]:
     """The values that may differ between training a model and testing it."""
-    max_detections = max(LEAST_DETECTIONS, 2 * most_boxes)
+    max_detections = detection_cap(most_boxes)
     return dict(
         imgsz=recipe["fixed_imgsz"] or recipe["imgsz"],
         square_input=bool(recipe["fixed_imgsz"]),
         score_floor=SCORE_FLOOR,
         max_detections=max_detections,
         max_proposals=max(1000, max_detections),
-        max_candidates=10 * max_detections,
+        max_candidates=CANDIDATES_PER_DETECTION * max_detections,
     )
 
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.letterbox import STRIDE
+from mmleafdet.core.letterbox import check_imgsz
 
-MAX_IMGSZ = 4096
 SPLIT_KEYS = ("ratios", "split_seed", "group_by", "keep_leaks")
 # These say where and on what a run goes on. They may change when it is resumed.
 MACHINE_KEYS = ("data", "amp", "workers", "cache_gb")
@@ -41,7 +40,7 @@ RULES: dict[str, Rule] = {
     "classes": _or_none((_is_names, "a list of different names")),
     "paper_classes": _whole(1),
     "epochs": _whole(1),
-    "imgsz": _whole(2 * STRIDE, MAX_IMGSZ),
+    "imgsz": _whole(1),
     "fixed_imgsz": _or_none(_whole(1)),
     "batch": _whole(1),
     "seed": _whole(0, 2**32 - 1),
@@ -73,7 +72,5 @@ def check_recipe(recipe: Mapping[str, Any], referenced: set[str]) -> None:
     for key, (holds, expected) in RULES.items():
         if not holds(recipe.get(key)):
             raise InputError(f"{key} is {recipe.get(key)!r}, but must be {expected}.")
-    imgsz = recipe["imgsz"]
-    if imgsz % STRIDE and not recipe["fixed_imgsz"]:
-        below = imgsz - imgsz % STRIDE
-        raise InputError(f"imgsz is {imgsz}, but must be a multiple of {STRIDE}, such as {below} or {below + STRIDE}.")
+    if not recipe["fixed_imgsz"]:
+        check_imgsz(recipe["imgsz"])

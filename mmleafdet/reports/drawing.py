@@ -3,8 +3,6 @@
 import colorsys
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,8 +10,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 # Bright, far apart, and none of them a leaf's green. RGB.
 _PALETTE = ((255, 64, 129), (0, 200, 255), (255, 214, 0), (179, 136, 255), (255, 128, 0), (64, 96, 255))
-# Fonts with Chinese, Japanese and Korean that Linux, Windows and macOS tend to have.
+_BUILT_IN = "built in"
+# Fonts that Linux, Windows and macOS tend to have: for accents, Greek and Cyrillic, then for Asian scripts.
 _SYSTEM_FONTS = (
+    "DejaVuSans.ttf",
+    "arial.ttf",
     "NotoSansCJK-Regular.ttc",
     "wqy-microhei.ttc",
     "wqy-zenhei.ttc",
@@ -80,7 +81,7 @@ def _places(box: list[int], caption: tuple[int, ...], canvas: tuple[int, ...]) -
 def _caption(name: str, score: str, label: int, text_px: int) -> np.ndarray:
     font_file = _font_for(name)
     text = (name if font_file else f"class {label}") + score
-    font = _font(font_file or _font_for("a"), text_px)
+    font = _font(font_file or _BUILT_IN, text_px)
     margin = text_px // 5
     tag = Image.new("RGB", (round(font.getlength(text)) + 2 * margin, text_px + 2 * margin), class_colour(label))
     is_dark = np.dot(class_colour(label), (0.3, 0.59, 0.11)) < 120
@@ -89,16 +90,14 @@ def _caption(name: str, score: str, label: int, text_px: int) -> np.ndarray:
 
 
 @cache
-def _font(file: str, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(file, size)
+def _font(file: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    return ImageFont.load_default(size) if file == _BUILT_IN else ImageFont.truetype(file, size)
 
 
 @cache
 def _font_for(text: str) -> str | None:
-    """The first font with a glyph for each character: Matplotlib's DejaVu Sans, then the system's. None if none has."""
-    matplotlib = find_spec("matplotlib")
-    assert matplotlib and matplotlib.origin
-    for file in (str(Path(matplotlib.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf"), *_SYSTEM_FONTS):
+    """The first font with a glyph for each character: Pillow's own, then the system's. None if none has."""
+    for file in (_BUILT_IN, *_SYSTEM_FONTS):
         try:
             font = _font(file, 16)
         except OSError:

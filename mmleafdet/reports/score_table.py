@@ -36,9 +36,11 @@ def score_table(metrics: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def cost_line(cost: Mapping[str, float], imgsz: int, device: str) -> str:
+def cost_line(cost: Mapping[str, Any]) -> str:
+    shape = "x".join(map(str, cost["imgsz"] if isinstance(cost["imgsz"], list) else [cost["imgsz"]] * 2))
+    operations = f"{cost['gflops']:.2f} GFLOPs, " if cost["gflops"] else ""
     return (
-        f"{cost['params']:,} parameters, {cost['gflops']:.2f} GFLOPs, {cost['size_mb']:.2f} MiB in fp16\n"
-        f"{cost['latency_ms']:.1f} ms, {cost['fps']:.1f} FPS: the network alone on one {imgsz}x{imgsz} input, "
-        f"PyTorch fp32, {device}"
+        f"{cost['params']:,} parameters, {operations}{cost['size_mb']:.2f} MiB of weights\n"
+        f"{cost['latency_ms']:.1f} ms, {cost['fps']:.1f} FPS: the network alone on one {shape} input, "
+        f"{cost['runtime']}, {cost['device']}"
     )

@@ -81,5 +81,7 @@ def test_photos_are_decoded_once_into_a_bounded_cache(tmp_path, monkeypatch):
 
 def test_only_photos_of_one_input_shape_share_a_batch(tmp_path):
     sizes = [(200, 100), (100, 200), (400, 190), (90, 200), (200, 100)]
-    photos = dataset([spotted(tmp_path / f"{n}.png", *size) for n, size in enumerate(sizes)], "val_dataloader", imgsz=64)
+    photos = dataset(
+        [spotted(tmp_path / f"{n}.png", *size) for n, size in enumerate(sizes)], "val_dataloader", imgsz=64
+    )
     assert list(SameShapeBatchSampler(DefaultSampler(photos, shuffle=False), 2)) == [[0, 2], [4], [1, 3]]

@@ -30,7 +30,9 @@ def test_a_pickled_callable_is_refused(edited, command, tmp_path):
 
 
 def test_a_type_outside_the_registries_is_refused(edited, command, tmp_path):
-    path = edited(lambda meta: meta["resolved_config"].update(model=dict(type="os.mkdir", path=str(tmp_path / "ran"))))
+    path = edited(
+        lambda meta: meta["resolved_config"]["model"].update(extra=dict(type="os.mkdir", path=str(tmp_path / "ran")))
+    )
     assert "os.mkdir" in command("info", path, fails=True)
     assert not (tmp_path / "ran").exists()
 

@@ -54,7 +54,9 @@ def prepared(model, bgr):
 def test_an_imagenet_backbone_gives_the_features_of_its_source(name, source, layer, tmp_path, monkeypatch):
     classifier, features = timm.create_model(source).eval(), []
     safetensors.torch.save_file(classifier.state_dict(), tmp_path / "model.safetensors")
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda repo, file: {f"timm/{source}": tmp_path}[repo] / file)
+    monkeypatch.setattr(
+        huggingface_hub, "hf_hub_download", lambda repo, file: {f"timm/{source}": tmp_path}[repo] / file
+    )
     model, report = started(name)
     (tmp_path / "model.safetensors").unlink()
     assert "backbone" not in report.partition("fresh")[2]
@@ -101,7 +103,9 @@ def test_coco_weights_give_the_stock_models_features(name, server, tmp_path):
 def test_the_papers_model_takes_what_fits_and_names_the_rest(tmp_path):
     stock = save_stock("yolov8n", tmp_path / "coco.pth")
     model, report = started("yolov8n_rfmd", pretrained=str(tmp_path / "coco.pth"))
-    assert torch.equal(model.backbone.stage1[1].blocks[0].conv1.conv.weight, stock.backbone.stage1[1].blocks[0].conv1.conv.weight)
+    assert torch.equal(
+        model.backbone.stage1[1].blocks[0].conv1.conv.weight, stock.backbone.stage1[1].blocks[0].conv1.conv.weight
+    )
     assert "backbone.stage1.1.blocks.0.attention" in report
 
 

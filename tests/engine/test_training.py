@@ -63,7 +63,10 @@ def test_a_resumed_run_equals_an_unbroken_one(optimizer, quick_flags, command, t
     assert len(history(broken)) == 2
     assert "after epoch 2" in command("train", "yolov8n", "--resume", "--work-dir", broken)
     assert history(broken) == history(unbroken)
-    for pick in (lambda f: stored(f / "best.pth")["state_dict"], lambda f: stored(f / "last.pth")["training"]["weights"]):
+    for pick in (
+        lambda f: stored(f / "best.pth")["state_dict"],
+        lambda f: stored(f / "last.pth")["training"]["weights"],
+    ):
         torch.testing.assert_close(pick(broken), pick(unbroken), rtol=0, atol=0)
 
 
@@ -144,7 +147,9 @@ def test_an_automatic_split_is_saved_for_test(quick_flags, command, tmp_path):
         splits.append(stored(tmp_path / f"{seed}/best.pth")["meta"]["origin"]["split"])
     assert splits[0] == splits[1]
     assert [len(names) for names in splits[0].values()] == [10, 5, 5]
-    command("test", tmp_path / "0/best.pth", "--data", data.rename(tmp_path / "moved"), "--show-dir", tmp_path / "shown")
+    command(
+        "test", tmp_path / "0/best.pth", "--data", data.rename(tmp_path / "moved"), "--show-dir", tmp_path / "shown"
+    )
     assert {f"images/plot/{path.name}" for path in (tmp_path / "shown").iterdir()} == set(splits[0]["test"])
 
 

@@ -114,7 +114,9 @@ def test_it_agrees_with_pycocotools(seed):
     samples, detections = random_split(seed)
     precision = coco_precision(samples, detections)
     metrics = evaluate(samples, detections, CLASSES).metrics
-    for key, values in dict(map50=precision[:1, ..., 0], map50_95=precision[..., 0], map_small=precision[..., 1]).items():
+    for key, values in dict(
+        map50=precision[:1, ..., 0], map50_95=precision[..., 0], map_small=precision[..., 1]
+    ).items():
         by_class = [None if value < 0 else value for value in values.mean((0, 1))]
         assert [metrics["per_class"][name][key] for name in CLASSES] == pytest.approx(by_class)
         assert metrics[key] == (pytest.approx(values[values >= 0].mean()) if (values >= 0).any() else None)

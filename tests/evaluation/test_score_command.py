@@ -26,7 +26,10 @@ def score(tmp_path, command):
     labels = dict(
         images=[dict(id=0, file_name="leaf.jpg", width=100, height=100)],
         categories=[dict(id=2, name="rust"), dict(id=1, name="mildew")],
-        annotations=[dict(id=0, image_id=0, category_id=2, bbox=RUST), dict(id=1, image_id=0, category_id=1, bbox=MILDEW)],
+        annotations=[
+            dict(id=0, image_id=0, category_id=2, bbox=RUST),
+            dict(id=1, image_id=0, category_id=1, bbox=MILDEW),
+        ],
     )
     (folder / "_annotations.coco.json").write_text(json.dumps(labels))
 

@@ -101,7 +101,9 @@ def python(code, **options):
 
 def test_a_missing_libgl_names_the_mend(tmp_path):
     (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file', name='cv2')")
-    result = python("import sys; from mmleafdet.cli.main import main; sys.exit(main(['train', 'yolov8n']))", cwd=tmp_path)
+    result = python(
+        "import sys; from mmleafdet.cli.main import main; sys.exit(main(['train', 'yolov8n']))", cwd=tmp_path
+    )
     assert result.returncode == 1
     assert "opencv-python-headless" in result.stderr
     assert "Traceback" not in result.stderr

@@ -7,7 +7,7 @@ from mmyolo.registry import MODELS
 from torch import Tensor, nn
 
 from mmleafdet.models.layers.channel_conv import ChannelConv
-from mmleafdet.models.layers.pooling import as_row, channel_means
+from mmleafdet.models.layers.pooling import channel_means, times
 
 
 @MODELS.register_module()
@@ -19,6 +19,4 @@ class ECA(nn.Module):
         self.conv = ChannelConv(channels, offset=1)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x.permute(0, 2, 3, 1)
-        gate = self.conv(channel_means(x).to(x.dtype).transpose(1, 3)).sigmoid().transpose(1, 3)
-        return (x * as_row(gate, x)).permute(0, 3, 1, 2)
+        return times(x, self.conv(channel_means(x).to(x.dtype)).sigmoid())

@@ -8,7 +8,7 @@ from mmyolo.registry import MODELS
 from torch import Tensor, nn
 
 from mmleafdet.models.layers.channel_conv import ChannelConv
-from mmleafdet.models.layers.pooling import adaptive_average, as_row, channel_means
+from mmleafdet.models.layers.pooling import adaptive_average, channel_means, plus, times
 
 
 @MODELS.register_module()
@@ -30,14 +30,14 @@ class MDFA(nn.Module):
         self.pixel_conv = ChannelConv(channels, offset=2)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self._simam(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        x = self._simam(x)
         cells = adaptive_average(x, self.grid, self.grid)
         coarse = self.global_conv(cells.mean((2, 3), keepdim=True)).sigmoid() + self.local_conv(cells).sigmoid()
         # Reconstruction: the third branch gates each pixel, and the three gates are averaged.
         return x * torch.add(adaptive_average(coarse / 3, *x.shape[2:]), self.pixel_conv(x).sigmoid(), alpha=1 / 3)
 
     def _simam(self, x: Tensor) -> Tensor:
-        """Weights each pixel of (B, H, W, c) by how far it stands out from its channel."""
-        distance = (x + as_row(-channel_means(x), x)).square()
+        """Weights each pixel by how far it stands out from its channel."""
+        distance = plus(x, -channel_means(x)).square()
         scale = 0.25 / (channel_means(distance) + self.regulariser)
-        return x * (distance * as_row(scale, x) + 0.5).sigmoid()
+        return x * (times(distance, scale) + 0.5).sigmoid()

@@ -13,6 +13,7 @@ from mmyolo.registry import MODELS
 from torch import Tensor, nn
 
 from mmleafdet.models.layers.defaults import NORM_CFG
+from mmleafdet.models.layers.pooling import mean_along, times
 
 
 @MODELS.register_module()
@@ -37,16 +38,20 @@ class RFCAConv(nn.Module):
         self.merge = nn.Conv2d(taps, channels, 1)
 
     def forward(self, x: Tensor) -> Tensor:
-        taps = self.taps(torch.cat([x] * 9, dim=1)).permute(0, 2, 3, 1)
-        row_gates, column_gates = self._gates(taps.sum(2), taps.sum(1))
-        return self.merge((taps * row_gates[:, :, None] * column_gates[:, None]).permute(0, 3, 1, 2))
+        taps = self.taps(torch.cat([x] * 9, dim=1))
+        row_gates, column_gates = self._gates(mean_along(taps, 3), mean_along(taps, 2))
+        return self.merge(times(times(taps, row_gates), column_gates))
 
-    def _gates(self, row_sums: Tensor, column_sums: Tensor) -> tuple[Tensor, Tensor]:
-        """From the taps' sums along each row, (B, H, 9c), and column, (B, W, 9c), to gates of the same shapes."""
-        height, width = row_sums.shape[1], column_sums.shape[1]
-        rows = row_sums.unflatten(2, (3, 3, -1)).sum(3) / (3 * width)
-        columns = column_sums.unflatten(2, (3, 3, -1)).sum(2) / (3 * height)
-        strip = self.squeeze(torch.cat([rows, columns], dim=1).permute(0, 3, 1, 2))
-        rows = self.row_gate(strip[:, :, :height]).sigmoid().permute(0, 2, 3, 1)
-        columns = self.column_gate(strip[:, :, height:]).sigmoid().permute(0, 2, 3, 1)
-        return rows.repeat(1, 1, 1, 3).flatten(2), columns.repeat(1, 1, 3, 1).flatten(2)
+    def _gates(self, row_means: Tensor, column_means: Tensor) -> tuple[Tensor, Tensor]:
+        """From the taps' means along each row, (B, 9c, H, 1), and column, (B, 9c, 1, W), to gates of those shapes."""
+        batch, channels, height = row_means.shape[0], self.merge.out_channels, row_means.shape[2]
+        # Each is (B, c, 3, length): the paper's strip, with its three taps of a pixel side by side.
+        rows = row_means.reshape(batch, 3, 3, channels, -1).mean(2).transpose(1, 2)
+        columns = column_means.reshape(batch, 3, 3, channels, -1).mean(1).transpose(1, 2)
+        strip = self.squeeze(torch.cat([rows, columns], dim=3))
+        rows = self.row_gate(strip[..., :height]).sigmoid().transpose(1, 2)
+        columns = self.column_gate(strip[..., height:]).sigmoid().transpose(1, 2)
+        return (
+            torch.cat([rows] * 3, dim=2).reshape(batch, 9 * channels, -1, 1),
+            torch.cat([columns] * 3, dim=1).reshape(batch, 9 * channels, 1, -1),
+        )
