@@ -11,6 +11,15 @@ import torch.nn.functional as F
 from torch import nn
 
 
+def to_fast_order(value, target):
+    """A literal tensor in the fast form's layout: 9c maps go from channel-major to tap-major."""
+    if value.shape[2:] == (3, 3) and target.shape[1] == 9 * value.shape[1]:
+        return value.permute(0, 2, 3, 1).reshape(target.shape)
+    if value.ndim and len(value) % 9 == 0:
+        return value.unflatten(0, (-1, 9)).transpose(0, 1).flatten(0, 1)
+    return value.reshape(target.shape)
+
+
 def batch_norm(channels):
     return nn.BatchNorm2d(channels, eps=1e-3, momentum=0.03)
 

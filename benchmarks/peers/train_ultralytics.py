@@ -6,38 +6,22 @@ validation included) and, with ``--predict``, COCO results for ``mmleafdet score
 
 import argparse
 import json
-import os
 import shutil
-import sys
 import time
 from pathlib import Path
 
-os.environ.update(YOLO_OFFLINE="1", YOLO_AUTOINSTALL="0", OPENVINO_TELEMETRY_OPTOUT="1", ORT_DISABLE_TELEMETRY="1")
-THREADS = int(os.environ.setdefault("OMP_NUM_THREADS", str(os.cpu_count())))  # or Ultralytics takes one
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
+from ultralytics_setup import THREADS, as_published  # isort: skip
 
-import literal
 import torch
 from ultralytics import YOLO
 from ultralytics.models.yolo.detect import DetectionTrainer
-from ultralytics.nn.modules import C2f
-
-DOWNSAMPLERS = (3, 5, 7, 16, 19)  # P3, P4, P5 and the neck's two, by their place in yolov8n.yaml
 
 
 class PublishedFormTrainer(DetectionTrainer):
-    """Sets the literal blocks into YOLOv8n. The box loss stays CIoU, which costs what NWD does."""
+    """The box loss stays CIoU, which costs what NWD does."""
 
     def get_model(self, *args, **kwargs):
-        model = super().get_model(*args, **kwargs)
-        for index, layer in enumerate(model.model):
-            if isinstance(layer, C2f):
-                layer.m = torch.nn.ModuleList(literal.RFMDBlock(layer.c, block.add) for block in layer.m)
-            elif index in DOWNSAMPLERS:
-                down = literal.ADown(layer.conv.in_channels, layer.conv.out_channels)
-                down.i, down.f, down.type = layer.i, layer.f, "ADown"
-                model.model[index] = down
-        return model
+        return as_published(super().get_model(*args, **kwargs))
 
 
 def write_predictions(work_dir, split, imgsz):

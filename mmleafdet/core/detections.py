@@ -34,7 +34,7 @@ class Detections:
     def within(self, size: tuple[int, int]) -> Self:
         """Clipped to a photo of this (width, height), less those that lie outside it."""
         xyxy = self.xyxy.clip(0, np.tile(size, 2)).astype(self.xyxy.dtype)
-        return replace(self, xyxy=xyxy)[(xyxy[:, 2:] > xyxy[:, :2]).all(1)]
+        return replace(self, xyxy=xyxy)[(xyxy[:, 2] > xyxy[:, 0]) & (xyxy[:, 3] > xyxy[:, 1])]
 
     def as_tensors(self) -> dict[str, Any]:
         """Under MMDetection's names. This imports torch."""

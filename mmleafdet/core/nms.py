@@ -40,6 +40,6 @@ def suppress(found: Detections, nms_iou: float) -> Detections:
     for label in np.unique(found.labels):
         own = np.flatnonzero(found.labels == label)
         xywh = xyxy_to_xywh(found.xyxy[own].astype(np.float64))
-        kept.append(own[np.array(cv2.dnn.NMSBoxes(xywh, found.scores[own], 0, nms_iou), int)])  # type: ignore[arg-type]
+        kept.append(own[np.array(cv2.dnn.NMSBoxes(xywh, found.scores[own], 0, nms_iou), np.int64)])  # type: ignore[arg-type]
     found = found[np.concatenate(kept)]
     return found[np.argsort(-found.scores, kind="stable")]

@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from mmleafdet.models.dense_heads import LeafYOLOv8Head
+
 INPUT, OUTPUTS = "photo", ("boxes", "scores")
 OPSET = 17
 
@@ -26,11 +28,19 @@ class Graph(nn.Module):
         pixels = pixels - preprocessor.mean if preprocessor.mean.count_nonzero().item() else pixels
         logits, sides, *objectness = self.model(pixels / preprocessor.std, mode="tensor")
 
-        priors = head.prior_generator.grid_priors([level.shape[2:] for level in logits], device=rgb.device)
-        strides = [torch.full_like(level[:, 0], step) for level, step in zip(priors, head.featmap_strides, strict=True)]
-        boxes = head.bbox_coder.decode(torch.cat(priors)[None], _by_prior(sides, 4), torch.cat(strides))
+        boxes = _decode(head, [level.shape[2:] for level in logits], _by_prior(sides, 4))
         scores = _by_prior(logits, head.num_classes).sigmoid()
         return boxes, scores * _by_prior(objectness[0], 1).sigmoid() if objectness else scores
+
+
+def _decode(head: Any, sizes: list[torch.Size], sides: Tensor) -> Tensor:
+    if isinstance(head, LeafYOLOv8Head):  # OpenVINO 2026.5 miscompiles the stock coder's graph once it is quantised
+        return head.decode(
+            sides, torch.cat(head.prior_generator.grid_priors(sizes, device=sides.device, with_stride=True))
+        )
+    priors = head.prior_generator.grid_priors(sizes, device=sides.device)
+    strides = [torch.full_like(level[:, 0], step) for level, step in zip(priors, head.featmap_strides, strict=True)]
+    return head.bbox_coder.decode(torch.cat(priors)[None], sides, torch.cat(strides))
 
 
 def _by_prior(levels: Sequence[Tensor], width: int) -> Tensor:
@@ -49,7 +59,7 @@ def to_onnx(graph: Graph, input_size: tuple[int, int] | None = None) -> bytes:
             (torch.zeros(1, 3, height, width),),
             file,
             input_names=[INPUT],
-            output_names=OUTPUTS,
+            output_names=list(OUTPUTS),
             dynamic_axes=axes,
             opset_version=OPSET,
             dynamo=False,

@@ -65,10 +65,9 @@ class TorchRuntime:
 
 
 def _fused(model: nn.Module) -> nn.Module:
-    for module in list(model.modules()):
-        is_plain = (
-            isinstance(module, ConvModule) and type(module.conv) is nn.Conv2d and module.order[:2] == ("conv", "norm")
-        )
+    modules: list[Any] = [module for module in model.modules() if isinstance(module, ConvModule)]
+    for module in modules:
+        is_plain = type(module.conv) is nn.Conv2d and module.order[:2] == ("conv", "norm")
         if is_plain and isinstance(module.norm, nn.BatchNorm2d):
             module.conv = nn.utils.fuse_conv_bn_eval(module.conv, module.norm)
             module.with_norm = False

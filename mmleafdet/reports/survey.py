@@ -71,7 +71,8 @@ class Survey:
 
     def write(self, predictions: Iterable[Prediction], live: bool = False) -> dict[str, Any]:
         """Write everything, and return the record. Ctrl-C ends the survey, and keeps what it has seen."""
-        self._page, self._video = SurveyPage(self.classes, self.healthy), None
+        self._page = SurveyPage(self.classes, self.healthy)
+        self._video: VideoFile | None = None
         self._samples: list[Sample] = []
         shutil.rmtree(self.folder / PICTURES, ignore_errors=True)
         (self.folder / PLACES).unlink(missing_ok=True)
@@ -104,7 +105,7 @@ class Survey:
                 return found, None, drawn
             if drawn is not None:
                 write_photo(self.folder / PICTURES / writable_name(picture.name), drawn)
-            return found, picture.path and photo_location(picture.path), None
+            return found, photo_location(picture.path) if picture.path else None, None
         except PhotoError as error:  # it has changed since the model read it
             return replace(found, picture=replace(picture, error=error.cause)), None, None
 

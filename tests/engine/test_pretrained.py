@@ -73,6 +73,8 @@ def save_stock(name, path):
     package, relative = STOCK[name]
     config = Config.fromfile(Path(package.__file__).parent / ".mim/configs" / relative)
     stock, hub = MODELS.build(config.model | dict(_scope_=package.__name__)).eval(), MessageHub("stock")
+    if name == "ssd300":
+        stock.neck.init_weights()  # its L2 norm is built on uninitialised memory
     hub.update_scalar("train/loss", 1.0)
     torch.save(dict(meta=dict(epoch=1), state_dict=stock.state_dict(), message_hub=hub.state_dict()), path)
     return stock

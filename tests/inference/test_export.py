@@ -21,7 +21,21 @@ from mmleafdet.inference.openvino_runtime import open_graph
 from mmleafdet.inference.torch_runtime import TorchRuntime
 
 COMMON_OPERATORS = {
-    *("Add", "Sub", "Mul", "Div", "Neg", "Pow", "Sigmoid", "Relu", "HardSwish", "Softmax", "Conv", "MatMul"),
+    *(
+        "Add",
+        "Sub",
+        "Mul",
+        "Div",
+        "Neg",
+        "Pow",
+        "Sigmoid",
+        "Relu",
+        "HardSigmoid",
+        "Reciprocal",
+        "Softmax",
+        "Conv",
+        "MatMul",
+    ),
     *("AveragePool", "MaxPool", "ReduceMean", "ReduceSum", "Resize", "Pad"),
     *("Concat", "Split", "Slice", "Gather", "Reshape", "Transpose", "Unsqueeze"),
 }

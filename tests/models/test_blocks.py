@@ -9,16 +9,6 @@ from mmcv.cnn import ContextBlock
 from mmleafdet.models import layers
 from mmleafdet.models.layers.pooling import adaptive_average
 
-
-def to_fast_order(value, target):
-    """A literal tensor in the fast form's layout: 9c maps go from channel-major to tap-major."""
-    if value.shape[2:] == (3, 3) and target.shape[1] == 9 * value.shape[1]:
-        return value.permute(0, 2, 3, 1).reshape(target.shape)
-    if value.ndim and len(value) % 9 == 0:
-        return value.unflatten(0, (-1, 9)).transpose(0, 1).flatten(0, 1)
-    return value.reshape(target.shape)
-
-
 PAIRS = {
     "RFCAConv": (literal.RFCAConv, layers.RFCAConv),
     "MDFA": (literal.MDFA, layers.MDFA),
@@ -47,7 +37,7 @@ def test_fast_form_is_the_literal_one(name, channels, height, width):
     parameters = list(zip(slow.parameters(), fast.parameters(), strict=True))
     with torch.no_grad():
         for source, target in parameters:
-            target.copy_(to_fast_order(source.normal_(0, 0.3), target))
+            target.copy_(literal.to_fast_order(source.normal_(0, 0.3), target))
     x = torch.randn(3, channels, height, width, dtype=torch.double, requires_grad=True)
 
     for training in (True, False):  # the second pass uses the running statistics of the first
@@ -57,7 +47,7 @@ def test_fast_form_is_the_literal_one(name, channels, height, width):
         slow_gradients = torch.autograd.grad(expected, [x, *slow.parameters()], direction)
         fast_gradients = torch.autograd.grad(found, [x, *fast.parameters()], direction)
         for source, target in zip(slow_gradients, fast_gradients, strict=True):
-            torch.testing.assert_close(target, to_fast_order(source, target), atol=1e-4, rtol=1e-4)
+            torch.testing.assert_close(target, literal.to_fast_order(source, target), atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("name", PAIRS)

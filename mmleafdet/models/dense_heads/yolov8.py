@@ -55,7 +55,7 @@ class LeafYOLOv8Head(YOLOv8Head):
         photos = torch.repeat_interleave(labels.new_tensor([len(truth) for truth in batch_gt_instances]))
 
         with torch.no_grad():
-            every_box = self._decode(_by_point([self.head_module.expected_sides(x) for x in side_logits]), priors)
+            every_box = self.decode(_by_point([self.head_module.expected_sides(x) for x in side_logits]), priors)
         photo, point, box, quality = self.assigner(every_box, logits, priors[:, :2], boxes, labels, photos)
 
         targets = torch.zeros_like(logits).index_put_((photo, point, labels[box]), quality)
@@ -70,13 +70,13 @@ class LeafYOLOv8Head(YOLOv8Head):
         return {name: loss * scale for name, loss in losses.items()}
 
     @staticmethod
-    def _decode(sides: Tensor, priors: Tensor) -> Tensor:
+    def decode(sides: Tensor, priors: Tensor) -> Tensor:
         """Boxes in pixels, from (..., 4) distances in strides and priors of x, y, stride, stride."""
         centres, strides = priors[:, :2], priors[:, 2:]
         return torch.cat([centres - sides[..., :2] * strides, centres + sides[..., 2:] * strides], dim=-1)
 
     def _box_loss(self, side_logits: Tensor, priors: Tensor, boxes: Tensor, quality: Tensor) -> Tensor:
-        predicted = self._decode(self.head_module.expected_sides(side_logits), priors)
+        predicted = self.decode(self.head_module.expected_sides(side_logits), priors)
         if isinstance(self.loss_bbox, NWDLoss):
             return self.loss_bbox(predicted, boxes, quality, strides=priors[:, 2])
         return self.loss_bbox(predicted, boxes, weight=quality[:, None])
