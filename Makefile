@@ -12,7 +12,7 @@ venv: .venv/installed
 	touch $@
 
 demo: venv
-	$(BIN)/python tools/train.py configs/rfmd/yolov8n_rfmd.py --data demo --epochs 16 --imgsz 224 --optimizer adamw \
+	$(BIN)/python tools/train.py configs/rfmd/yolov8n_rfmd.py --data demo --epochs 14 --imgsz 224 --optimizer adamw \
 		--work-dir $(DEMO) --overwrite
 	$(BIN)/python tools/test.py $(DEMO)/best.pth --show-dir $(DEMO)/pictures --overwrite
 

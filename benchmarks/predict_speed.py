@@ -1,6 +1,6 @@
 """Time prediction beside the peers', from file to boxes at 640 px. It needs an idle machine.
 
-    python benchmarks/predict_speed.py RFMD.pth YOLOV8N.pth --photos data/coffee/images/val --peer-python peer/bin/python
+    python benchmarks/predict_speed.py RFMD.pth V8N.pth --photos data/coffee/images/val --peer-python peer/bin/python
 
 The peers get these two checkpoints' weights. The other shapes and the video are made from the photos. After a
 warm-up the sides take turns, and a figure is the median round's milliseconds a photo.

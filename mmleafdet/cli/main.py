@@ -16,6 +16,8 @@ COMMANDS = {
     "test": "score a trained model, and measure its cost",
     "predict": "find lesions in photos and videos, and write a survey",
     "export": "export a model to ONNX or OpenVINO",
+    "compare": "train several models over several seeds, and write their tables and figures",
+    "cam": "heat maps of what one or more models look at",
     "info": "parameters, GFLOPs, size and latency of a config or a model",
     "score": "score any tool's predictions with our evaluator",
     "data": "check, split, convert, augment or fetch a dataset",

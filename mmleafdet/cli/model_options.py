@@ -29,6 +29,12 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_launcher_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--launcher", choices=["none", "pytorch", "slurm"], default="none", help="what started several processes"
+    )
+
+
 def add_runtime_arguments(parser: argparse.ArgumentParser, default: str | None) -> None:
     choices = ["auto", "openvino", "onnxruntime", "torch"]
     parser.add_argument("--runtime", choices=choices, default=default, help="auto takes the quickest")

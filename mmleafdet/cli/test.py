@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmleafdet.cli.model_options import (
+    add_launcher_argument,
     add_model_arguments,
     add_runtime_arguments,
     import_own_modules,
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
     add_runtime_arguments(parser, default=None)
     add_model_arguments(parser)
+    add_launcher_argument(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -40,20 +42,25 @@ def run(args: argparse.Namespace) -> None:
     request = Request(args.model, data, args.split, args.work_dir, args.show_dir, args.out, args.overwrite)
     if is_export(args.model) or args.runtime:
         imgsz = options.pop("recipe.imgsz", None)
-        if args.tta or options:
-            raise InputError("--tta and --cfg-options other than recipe.imgsz need a checkpoint, and no --runtime.")
+        if args.tta or options or args.launcher != "none":
+            raise InputError(
+                "--tta, --launcher and --cfg-options but recipe.imgsz need a checkpoint, and no --runtime."
+            )
         import_own_modules(args.imports)
         detector = Detector(args.model, imgsz=imgsz, runtime=args.runtime or "auto", device=args.device, fp32=args.fp32)
         metrics, folder = test_detector(request, detector)
     else:
         config_path = find_config(args.config) if args.config else None
         register_modules(args.imports, config_path)
-        from mmleafdet.engine.machine import pick_device
+        from mmleafdet.engine.distributed import launched
         from mmleafdet.engine.testing import test_checkpoint
         from mmleafdet.recipe.templates import merge_options
 
-        device = pick_device(args.device)
-        metrics, folder = test_checkpoint(request, device, config_path, merge_options({}, options), args.tta)
+        with launched(args.launcher, args.device) as device:
+            result = test_checkpoint(request, device, config_path, merge_options({}, options), args.tta)
+        if not result:
+            return
+        metrics, folder = result
     data = "demo (synthetic)" if metrics["data"] == "demo" else metrics["data"]
     kind = {"val": "validation data, not test data", "train": "training data", "all": "all"}.get(metrics["split"])
     print(f"{args.model} on {data}: {kind or 'the test split'}, {metrics['photos']} photos\n")

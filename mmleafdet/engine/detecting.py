@@ -14,6 +14,7 @@ from mmleafdet.data.dataset import Sample
 from mmleafdet.data.progress import track
 from mmleafdet.datasets import LeafDataset
 from mmleafdet.engine.building import TrainedModel
+from mmleafdet.engine.distributed import gather_in_order
 from mmleafdet.engine.metric import to_detections
 from mmleafdet.upstream.safe_building import registries_only
 
@@ -40,7 +41,7 @@ def detect(trained: TrainedModel, samples: Sequence[Sample], tta: bool = False) 
             for result in model.test_step(batch):
                 mirrored = to_detections(result.to_dict())
                 found[result.img_id] = _merge_mirrored(found[result.img_id], mirrored, result.ori_shape[1])
-    return [found[index] for index in range(len(samples))]
+    return gather_in_order(found)
 
 
 def _merge_mirrored(plain: Detections, mirrored: Detections, width: int) -> Detections:

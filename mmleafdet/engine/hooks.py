@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from mmengine.dist import master_only
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmyolo.registry import HOOKS
@@ -61,6 +62,7 @@ class LeafCheckpointHook(Hook):
         if runner.epoch == 0:
             self.after_epoch_scored(runner)
 
+    @master_only
     def after_epoch_scored(self, runner: Runner) -> None:
         loop: Any = runner.train_loop
         folder, latest = Path(runner.work_dir), loop.history[-1] if loop.history else {}

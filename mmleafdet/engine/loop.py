@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from mmengine.dist import broadcast
 from mmengine.runner import EpochBasedTrainLoop
 from mmyolo.registry import LOOPS
 from torch import nn
 
 from mmleafdet.engine.ema import WeightAverage
+from mmleafdet.engine.validation_loss import validation_loss
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
 
 
@@ -19,19 +21,21 @@ class LeafTrainLoop(EpochBasedTrainLoop):
     """MMEngine's loop, with a weight average that follows the optimiser's steps and is what gets validated.
 
     After each epoch and its validation it adds a record to ``history``, and calls ``after_epoch_scored`` on the hooks
-    that have it. A record has ``epoch`` (from 1), ``seconds``, ``lr``, the mean of each loss, and the scores.
+    that have it. A record has ``epoch`` (from 1), ``seconds``, ``lr``, the mean of each loss, and the scores. With
+    ``val_loss`` it has that too, for the price of another pass over the validation photos.
     """
 
-    def __init__(self, *args: Any, ema_share: float = 0.05, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, ema_share: float = 0.05, val_loss: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.ema_share = ema_share
+        self.ema_share, self.val_loss = ema_share, val_loss
+        self.model: nn.Module = getattr(self.runner.model, "module", self.runner.model)
         self.history: list[dict[str, Any]] = []
         self.resumed: dict[str, Any] | None = None  # a state_dict, to be loaded once the optimiser is built
 
     def run(self) -> nn.Module:
         runner = self.runner
-        keep_boxes_in_fp32(runner.model)
-        self.average = WeightAverage(runner.model, self.ema_share)
+        keep_boxes_in_fp32(self.model)
+        self.average = WeightAverage(self.model, self.ema_share)
         if self.resumed:
             self._load(self.resumed)
             self.resumed = None
@@ -66,8 +70,15 @@ class LeafTrainLoop(EpochBasedTrainLoop):
     def _validate(self) -> dict[str, float]:
         if self._epoch < self._max_epochs and (self._epoch < self.val_begin or self._epoch % self.val_interval):
             return {}
+        for value in self.average.weights.values():  # each process has its own BatchNorm statistics on a CPU
+            broadcast(value)
         with self.average.in_model():
-            return self.runner.val_loop.run()
+            scores = self.runner.val_loop.run()
+            return scores | (
+                dict(val_loss=validation_loss(self.model, self.runner.val_dataloader, self.dataloader.batch_size))
+                if self.val_loss
+                else {}
+            )
 
     def best_record(self) -> dict[str, Any] | None:
         """That of the epoch with the highest validation mAP50:95, the latest among equals."""
@@ -77,7 +88,7 @@ class LeafTrainLoop(EpochBasedTrainLoop):
     def state_dict(self) -> dict[str, Any]:
         return dict(
             history=self.history,
-            weights=dict(self.runner.model.state_dict()),
+            weights=dict(self.model.state_dict()),
             average=self.average.weights,
             optimizer=self.runner.optim_wrapper.state_dict(),
         )
@@ -86,6 +97,6 @@ class LeafTrainLoop(EpochBasedTrainLoop):
         self.history = state["history"]
         self._epoch = len(self.history)
         self._iter = self._epoch * len(self.dataloader)
-        self.runner.model.load_state_dict(state["weights"])
+        self.model.load_state_dict(state["weights"])
         self.average.load(state["average"])
         self.runner.optim_wrapper.load_state_dict(state["optimizer"])

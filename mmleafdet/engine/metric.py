@@ -10,6 +10,7 @@ from mmyolo.registry import METRICS
 
 from mmleafdet.core.detections import Detections
 from mmleafdet.data.manifest import read_manifest
+from mmleafdet.engine.distributed import gather_in_order
 from mmleafdet.evaluation.evaluator import evaluate
 
 
@@ -27,13 +28,18 @@ class LeafMetric(BaseMetric):
 
     def __init__(self, ann_file: str, split: str) -> None:
         super().__init__()
+        self.results: list[tuple[int, Detections]] = []
         dataset = read_manifest(Path(ann_file))
         self.classes, self.samples = dataset.classes, dataset.splits[split]
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         self.results += [(sample["img_id"], to_detections(sample)) for sample in data_samples]
 
+    def evaluate(self, size: int) -> dict[str, float]:
+        """MMEngine drops the repeats among several processes' results by their place, which our batching changes."""
+        results, self.results = self.results, []
+        return self.compute_metrics(results)
+
     def compute_metrics(self, results: list) -> dict[str, float]:
-        found = dict(results)
-        metrics = evaluate(self.samples, [found[index] for index in range(len(self.samples))], self.classes).metrics
+        metrics = evaluate(self.samples, gather_in_order(dict(results)), self.classes).metrics
         return {key: value for key, value in metrics.items() if isinstance(value, float)}

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from mmleafdet.core.errors import InputError
 
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
 def parameter_groups(model: nn.Module) -> list[dict[str, Any]]:
@@ -65,7 +65,7 @@ class LeafOptimWrapper(OptimWrapper):
         super().__init__(optimizer, clip_grad=clip_grad)
         self.base_param_settings = None
         self.device_type = optimizer.param_groups[0]["params"][0].device.type
-        self.dtype = _DTYPES[precision]
+        self.dtype = DTYPES[precision]
         self.scaler = torch.amp.GradScaler(self.device_type, enabled=precision == "fp16")
         self.accumulate = 1  # ScheduleHook ramps it up
         self.pending = 0

@@ -1,11 +1,12 @@
 """All that is settled and checked before a run writes anything."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
+from mmengine.dist import get_world_size
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.data.dataset import Dataset
@@ -52,6 +53,7 @@ def plan_run(
     folder: Path | None = None,
     resume: Path | bool = False,
     overwrite: bool = False,
+    prepare: Callable[[str, SplitOptions], Prepared] = prepare_for_training,
 ) -> Plan:
     """``options`` are dotted keys from ``merge_options``. ``resume`` is a checkpoint, or True for the work dir's."""
     loaded = load_template(config_path)
@@ -71,9 +73,7 @@ def plan_run(
 
     recipe = template["recipe"]
     recipe["data"] = _data_source(recipe)
-    prepared = prepare_for_training(
-        recipe["data"], SplitOptions(**{key: recipe[key] for key in SPLIT_KEYS if key in recipe})
-    )
+    prepared = prepare(recipe["data"], SplitOptions(**{key: recipe[key] for key in SPLIT_KEYS if key in recipe}))
     dataset = prepared.dataset.with_classes(recipe["classes"] or prepared.dataset.classes)
     refuse_inside(folder, dataset.root)
     if not any(len(sample.labels) for sample in dataset.splits["val"]):
@@ -83,6 +83,10 @@ def plan_run(
     values |= dict(ann_file=str(folder.absolute() / work_dir.MANIFEST), test_split=list(dataset.splits)[-1])
     config = as_plain_data(resolve(template, values, options) | dict(work_dir=str(folder)), config_path)
     _refuse_other_class_count(config, dataset, config_path)
+    if recipe["batch"] % get_world_size():
+        raise InputError(
+            f"--batch {recipe['batch']} is shared by {get_world_size()} processes. Give a multiple of that."
+        )
     origin = dict(
         options={key: value for key, value in options.items() if key != "work_dir"} | {"recipe.data": recipe["data"]},
         fingerprint=dataset.fingerprint(),

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.dist import get_world_size, is_main_process
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 from torch import nn
 
 from mmleafdet.engine import work_dir
+from mmleafdet.engine.distributed import in_step
 from mmleafdet.engine.terminal import TerminalHook
 
 _RUNNER_KEYS = (
@@ -42,16 +44,18 @@ class LeafRunner(Runner):
         # The runner formats its config four times, and yapf takes a second for each.
         cfg = Config(config, format_python_code=False)
         arguments = Config(copy.deepcopy(config))
+        arguments.train_dataloader.batch_size //= get_world_size()
         super().__init__(model, cfg=cfg, **{key: arguments[key] for key in _RUNNER_KEYS if key in config})
 
     def build_logger(self, log_level: int | str = "INFO", log_file: str | None = None, **kwargs: Any) -> MMLogger:
         logger = MMLogger.get_instance(f"run {uuid.uuid4()}", log_level=log_level)
-        logger.handlers = [logging.FileHandler(Path(self.work_dir) / work_dir.LOG, encoding="utf-8")]
+        path = Path(self.work_dir) / work_dir.LOG
+        logger.handlers = [logging.FileHandler(path, encoding="utf-8") if is_main_process() else logging.NullHandler()]
         logger.handlers[0].setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         return logger
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
-        return model
+        return in_step(model)
 
     def dump_config(self) -> None:
         """``train`` has written it."""

@@ -3,6 +3,7 @@
 import math
 
 import torch
+from mmengine.dist import get_world_size
 from torch import nn
 
 from mmleafdet.engine import work_dir
@@ -29,6 +30,7 @@ def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) ->
     else:
         size = f"{imgsz} px"
     epochs, batch = config["train_cfg"]["max_epochs"], loader["batch_size"]
+    processes = f", one of {get_world_size()} processes" if get_world_size() > 1 else ""
     return [
         ("Data", "demo (synthetic)" if recipe["data"] == "demo" else recipe["data"]),
         ("", splits),
@@ -39,7 +41,7 @@ def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) ->
         ("Recipe", f"{epochs} epochs, {size}, batch {batch}, seed {config['randomness']['seed']}"),
         *(("", line) for line in _optimisation(config, math.ceil(len(dataset.splits["train"]) / batch))),
         ("", _augmentation(loader["dataset"]["pipeline"])),
-        ("Device", f"{describe_device(device)}, {config['optim_wrapper']['precision']}"),
+        ("Device", f"{describe_device(device)}, {config['optim_wrapper']['precision']}{processes}"),
         ("Work dir", str(plan.folder)),
     ]
 

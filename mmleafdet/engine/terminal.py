@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mmengine.dist import is_main_process, master_only
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmyolo.registry import HOOKS
@@ -21,7 +22,7 @@ class TerminalHook(Hook):
         self.progress = Progress(*columns, transient=True, refresh_per_second=2, speed_estimate_period=120)
         self.task = self.progress.add_task("", total=runner.max_iters, completed=runner.iter)
         self._print("epoch", "loss", *(SCORE_TITLES[key] for key in _SCORES), "seconds")
-        if self.progress.console.is_terminal:
+        if self.progress.console.is_terminal and is_main_process():
             self.progress.start()
 
     def after_train_iter(self, runner: Runner, **unused: Any) -> None:  # type: ignore[override]
@@ -42,5 +43,6 @@ class TerminalHook(Hook):
         if hasattr(self, "progress") and self.progress.live.is_started:
             self.progress.stop()
 
+    @master_only
     def _print(self, *cells: str) -> None:
         print("".join(f"{cell:>9}" for cell in cells).rstrip(), flush=True)

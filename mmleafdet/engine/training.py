@@ -1,9 +1,11 @@
 """Carrying out a planned run."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from mmengine.config import Config
+from mmengine.dist import barrier, is_main_process
 from mmengine.runner import set_random_seed
 from torch import nn
 
@@ -26,9 +28,12 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
     tune_process(device)
     model, start = _starting_model(plan)
     summary = titled_lines(summarise(plan, model, device, start))
-    with work_dir.locked(plan.folder):
-        print(summary, end="\n\n", flush=True)
-        _write_setup(plan, summary)
+    barrier()  # every process has found the folder free
+    with work_dir.locked(plan.folder) if is_main_process() else nullcontext():
+        if is_main_process():
+            print(summary, end="\n\n", flush=True)
+            _write_setup(plan, summary)
+        barrier()
         runner = LeafRunner(place(model, device), plan.config)
         runner.logger.info(f"Summary:\n{summary}")
         runner.message_hub.update_info("origin", plan.origin)
@@ -41,7 +46,8 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
                 f"Training stopped in epoch {len(loop.history) + 1}: {error}. The checkpoints in {plan.folder} are "
                 "from before that. Lower the rate with --cfg-options recipe.lr=..., or try --no-amp."
             ) from error
-        plot_history(loop.history, plan.folder / work_dir.CURVES)
+        if is_main_process():
+            plot_history(loop.history, plan.folder / work_dir.CURVES)
     return loop.best_record()
 
 

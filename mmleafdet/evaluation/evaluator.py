@@ -6,7 +6,7 @@ split has no box of that class or size, is None and is left out of the means.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,14 @@ from mmleafdet.evaluation.matching import IOU_THRESHOLDS, Pairs, match, overlapp
 
 RECALL_POINTS = np.linspace(0, 1, 101)
 SMALL_AREA = 32**2  # COCO's, in pixels of the photo
+
+
+class Ranked(NamedTuple):
+    """Every detection of a split, best first: its photo, its class, and at each IoU threshold whether it is a hit."""
+
+    photos: np.ndarray
+    labels: np.ndarray
+    hits: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +42,7 @@ class Evaluation:
     metrics: dict[str, Any]
     pr_curves: dict[str, np.ndarray]
     confusion: np.ndarray
+    ranked: Ranked
 
 
 def evaluate(
@@ -88,7 +97,8 @@ def evaluate(
     threshold = dict(score_threshold=score_threshold)
     metrics = means | threshold | dict(per_class={name: row | threshold for name, row in per_class.items()})
     confusion = _confusion(pairs, matched[:, 0], confident, labels, true_labels, len(classes))
-    return Evaluation(metrics, pr_curves, confusion)
+    photos = np.repeat(np.arange(len(samples)), [len(found) for found in detections])
+    return Evaluation(metrics, pr_curves, confusion, Ranked(photos[by_score], labels[by_score], matched[by_score] >= 0))
 
 
 def _mean(values: list[float | None]) -> float | None:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -23,14 +24,21 @@ class Graph(nn.Module):
         self.eval()
 
     def forward(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
-        preprocessor, head = self.model.data_preprocessor, self.model.bbox_head
-        pixels = rgb if preprocessor._channel_conversion else rgb.flip(1)
-        pixels = pixels - preprocessor.mean if preprocessor.mean.count_nonzero().item() else pixels
-        logits, sides, *objectness = self.model(pixels / preprocessor.std, mode="tensor")
+        head = self.model.bbox_head
+        logits, sides, *objectness = self.model(normalised(rgb, self.model.data_preprocessor), mode="tensor")
 
-        boxes = _decode(head, [level.shape[2:] for level in logits], _by_prior(sides, 4))
-        scores = _by_prior(logits, head.num_classes).sigmoid()
-        return boxes, scores * _by_prior(objectness[0], 1).sigmoid() if objectness else scores
+        boxes = _decode(head, [level.shape[2:] for level in logits], by_prior(sides, 4))
+        scores = by_prior(logits, head.num_classes).sigmoid()
+        return boxes, scores * by_prior(objectness[0], 1).sigmoid() if objectness else scores
+
+
+def as_rgb_batch(inputs: Sequence[np.ndarray], device: torch.device) -> Tensor:
+    return torch.from_numpy(np.stack(inputs)).to(device).flip(3).permute(0, 3, 1, 2).float()
+
+
+def normalised(rgb: Tensor, preprocessor: Any) -> Tensor:
+    pixels = rgb if preprocessor._channel_conversion else rgb.flip(1)
+    return (pixels - preprocessor.mean if preprocessor.mean.count_nonzero().item() else pixels) / preprocessor.std
 
 
 def _decode(head: Any, sizes: list[torch.Size], sides: Tensor) -> Tensor:
@@ -43,7 +51,7 @@ def _decode(head: Any, sizes: list[torch.Size], sides: Tensor) -> Tensor:
     return head.bbox_coder.decode(torch.cat(priors)[None], sides, torch.cat(strides))
 
 
-def _by_prior(levels: Sequence[Tensor], width: int) -> Tensor:
+def by_prior(levels: Sequence[Tensor], width: int) -> Tensor:
     return torch.cat([level.permute(0, 2, 3, 1).reshape(level.shape[0], -1, width) for level in levels], 1).float()
 
 

@@ -20,7 +20,7 @@ from mmleafdet.engine.checkpoint import load_checkpoint
 from mmleafdet.engine.machine import pick_device, place
 from mmleafdet.engine.metric import to_detections
 from mmleafdet.evaluation.cost import count_parameters, describe_device
-from mmleafdet.inference.graph import Graph
+from mmleafdet.inference.graph import Graph, as_rgb_batch
 from mmleafdet.inference.runtime import Network
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
 
@@ -45,9 +45,8 @@ class TorchRuntime:
     def outputs(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
         """A YOLO's boxes and scores, for a batch."""
         assert self.graph
-        rgb = torch.from_numpy(np.stack(inputs)).to(self._device).flip(3).permute(0, 3, 1, 2).float()
         with torch.autocast(self._device.type, torch.float16, enabled=self.half):
-            return [output.cpu().numpy() for output in self.graph(rgb)]
+            return [output.cpu().numpy() for output in self.graph(as_rgb_batch(inputs, self._device))]
 
     def _run(self, inputs: Sequence[np.ndarray], selection: Selection) -> list[Detections]:
         if self.graph:

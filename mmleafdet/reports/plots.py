@@ -1,27 +1,53 @@
 """Training curves, PR curves and the confusion matrix."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mmleafdet.core.files import write_atomically
 from mmleafdet.reports.score_table import SCORE_TITLES
 
-# A class name such as "$5_spot" is text, and not a formula.
-_plain_text = matplotlib.rc_context({"text.parse_math": False})
 _MOST_CLASSES_LABELLED = 20
+_ASIAN_FONTS = ("Noto Sans CJK JP", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS")
 
 
-def _save(figure: Figure, path: Path) -> None:
+@contextmanager
+def plain_text() -> Iterator[None]:
+    """A name such as "$5_spot" is text and not a formula, may be in Chinese, and stays text in a PDF."""
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in _ASIAN_FONTS if name in installed)]
+    with matplotlib.rc_context({"text.parse_math": False, "font.family": fonts, "pdf.fonttype": 42}):
+        yield
+
+
+def save_figure(figure: Figure, path: Path, dpi: int = 150) -> None:
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:], dpi=150)
+    figure.savefig(picture, format=path.suffix[1:], dpi=dpi)
     write_atomically(path, picture.getbuffer())
+
+
+def photo_grid(
+    photos: Sequence[Sequence[np.ndarray]], row_titles: Sequence[str], column_titles: Sequence[str]
+) -> tuple[Figure, np.ndarray]:
+    """BGR photos in rows and columns, and their axes."""
+    aspect = max(photo.shape[0] / photo.shape[1] for line in photos for photo in line)
+    size = (3 * len(column_titles) + 0.4, len(row_titles) * max(1.5, 3 * min(aspect, 1.5) + 0.05) + 0.7)
+    figure = Figure(figsize=size, layout="constrained")
+    grid = figure.subplots(len(row_titles), len(column_titles), squeeze=False)
+    for (row, column), axes in np.ndenumerate(grid):
+        axes.imshow(photos[row][column][..., ::-1])
+        axes.set(xticks=[], yticks=[], autoscale_on=False)
+        axes.set_title("" if row else column_titles[column], size=9)
+        axes.set_ylabel("" if column else row_titles[row], size=8)
+    return figure, grid
 
 
 def plot_history(history: Sequence[Mapping[str, Any]], path: Path) -> None:
@@ -40,10 +66,10 @@ def plot_history(history: Sequence[Mapping[str, Any]], path: Path) -> None:
         axes.legend()
     losses.set_ylim(bottom=0)
     scores.set_ylim(0, 1)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
-@_plain_text
+@plain_text()
 def plot_pr_curves(curves: Mapping[str, np.ndarray], path: Path) -> None:
     """``curves`` has each class's precision at evenly spaced recalls from 0 to 1."""
     figure = Figure(figsize=(7, 4.5), layout="constrained")
@@ -59,15 +85,19 @@ def plot_pr_curves(curves: Mapping[str, np.ndarray], path: Path) -> None:
     figure.legend(lines[shown], labels[shown], loc="outside right upper", title="AP50")
     axes.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02), title="Precision and recall at IoU 0.5")
     axes.grid(alpha=0.3)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
-@_plain_text
+@plain_text()
 def plot_confusion(confusion: np.ndarray, classes: Sequence[str], path: Path) -> None:
-    """Counts by true class (rows) and predicted class (columns), shaded by their share of the row."""
     side = min(20, 3.5 + 0.45 * len(classes))
     figure = Figure(figsize=(side + 0.5, side), layout="constrained")
-    axes = figure.subplots()
+    draw_confusion(figure.subplots(), confusion, classes)
+    save_figure(figure, path)
+
+
+def draw_confusion(axes: Any, confusion: np.ndarray, classes: Sequence[str]) -> None:
+    """Counts by true class (rows) and predicted class (columns), shaded by their share of the row."""
     shares = confusion / confusion.sum(1, keepdims=True).clip(min=1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     axes.set_xticks(range(len(confusion)), [*classes, "missed"], rotation=45, ha="right")
@@ -76,4 +106,3 @@ def plot_confusion(confusion: np.ndarray, classes: Sequence[str], path: Path) ->
     for row, column in np.argwhere(confusion):
         colour = "white" if shares[row, column] > 0.6 else "black"
         axes.text(column, row, confusion[row, column], ha="center", va="center", color=colour)
-    _save(figure, path)

@@ -1,6 +1,7 @@
 """Scores and summaries as plain text."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from rich.cells import cell_len
@@ -23,13 +24,25 @@ def titled_lines(lines: Sequence[tuple[str, str]]) -> str:
     return "\n".join(f"{title:<10}{text}" for title, text in lines)
 
 
+def duration(seconds: float) -> str:
+    return f"{max(1, seconds / 60):.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Columns of text, the first flush left and the others flush right. A row may end early."""
+    widths = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+    lines = []
+    for name, *cells in rows:
+        numbers = (" " * (width + 3 - cell_len(cell)) + cell for cell, width in zip(cells, widths[1:], strict=False))
+        lines.append((name + " " * (widths[0] - cell_len(name)) + "".join(numbers)).rstrip())
+    return "\n".join(lines)
+
+
 def score_table(metrics: Mapping[str, Any]) -> str:
     """A row for the mean and one for each class, in percent, and the threshold of P, R and F1."""
-    rows = [("class", list(SCORE_TITLES.values()))]
-    for name, scores in [("all", metrics), *metrics["per_class"].items()]:
-        rows.append((name, [percent(scores[key]) for key in SCORE_TITLES]))
-    width = max(cell_len(name) for name, _ in rows)
-    lines = [name + " " * (width - cell_len(name)) + "".join(f"{cell:>11}" for cell in cells) for name, cells in rows]
+    named = [("all", metrics), *metrics["per_class"].items()]
+    rows = [[name, *(percent(scores[key]) for key in SCORE_TITLES)] for name, scores in named]
+    lines = [aligned([["class", *SCORE_TITLES.values()], *rows])]
     if metrics["score_threshold"] is not None:
         threshold = f"{metrics['score_threshold']:.3g}"
         lines.append(f"P, R and F1 are at IoU 0.5 and scores from {threshold}, {metrics['threshold_source']}.")

@@ -3,7 +3,11 @@
 Importing this package installs the mends, so every package of ours that imports mmdet imports it first.
 """
 
+import warnings
+
 from mmleafdet.upstream import config_paths, operators
 
 operators.install()
 config_paths.install()
+# mmdet leaves out an argument whose default is what it wants.
+warnings.filterwarnings("ignore", "torch.meshgrid: in an upcoming release")

@@ -1,0 +1,1 @@
+"""Comparing models: a study's runs, from planning to their results."""
