@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import torch
 from mmengine.dist import all_gather_object, get_world_size
-from mmengine.model import MMDistributedDataParallel
+from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
 from torch import nn
 
 from mmleafdet.core.detections import Detections
@@ -47,7 +47,7 @@ def in_step(model: nn.Module) -> nn.Module:
         return model
     if (device := next(model.parameters()).device).type == "cuda":
         return MMDistributedDataParallel(nn.SyncBatchNorm.convert_sync_batchnorm(model), device_ids=[device])
-    return MMDistributedDataParallel(model)
+    return MMDistributedDataParallel(revert_sync_batchnorm(model))  # a YOLO has switched by itself, which needs GPUs
 
 
 def gather_in_order(found: dict[int, Detections]) -> list[Detections]:

@@ -44,6 +44,6 @@ def test_a_model_that_finds_nothing_still_gives_a_map(name):
 def test_the_command(command, weights, photos, tmp_path):
     arguments = ["cam", weights, weights.with_name("last.pth"), photos[0], "--out", tmp_path]
     assert "backbone.stage3" in command(*arguments, "--layer", "backbone.third.0", fails=True)
-    assert "random" in command(*arguments, "--method", "RandomCAM", "--layer", "backbone.stage2.0.bn")
+    assert "random" in command(*arguments, "--method", "RandomCAM", "--layer", "backbone.stem.bn")
     assert [file.name for file in tmp_path.iterdir()] == [f"{photos[0].stem}_randomcam.png"]
     assert "--overwrite" in command(*arguments, "--method", "randomcam", fails=True)
