@@ -36,7 +36,7 @@ def load_start_weights(model: nn.Module, recipe: Mapping[str, Any]) -> str:
 
 def imagenet_weights(repository: str) -> dict[str, Tensor]:
     """A timm ResNet or VGG from Hugging Face, under the names that a detector's backbone has in mmdet."""
-    import huggingface_hub
+    import huggingface_hub.constants
     import safetensors.torch
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
