@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     from mmleafdet.data.folders import refuse_inside
     from mmleafdet.data.progress import track
     from mmleafdet.inference.loading import is_export
-    from mmleafdet.inference.sources import expand
+    from mmleafdet.inference.sources import about, expand_together
     from mmleafdet.reports.heat_figure import METHODS, plot_heat_maps
 
     paths = [args.models, *(Path(name) for name in args.images if name.endswith(".pth"))]
@@ -40,10 +40,9 @@ def run(args: argparse.Namespace) -> None:
     sources, stems, targets = [name for name in args.images if not name.endswith(".pth")], UniqueStems(), {}
     for source in filter(Path.is_dir, map(Path, sources)):
         refuse_inside(args.out, source)
-    for item in expand(sources):
+    for item in expand_together(sources):
         if not isinstance(item, Picture) or item.error:
-            about = item if isinstance(item, Picture) else item.about
-            raise InputError(f"{about.source}: {about.error or 'is a video. Give photos.'}")
+            raise InputError(f"{about(item).source}: {about(item).error or 'is a video. Give photos.'}")
         targets[item] = args.out / f"{Path(stems.claim(item.name)).with_suffix('')}_{args.method}.png"
         if targets[item].exists() and not args.overwrite:
             raise InputError(f"{targets[item]}: is there already. Name another --out, or pass --overwrite.")

@@ -56,7 +56,9 @@ def run(args: argparse.Namespace) -> int:
             rows[each.name].add(each.seed, each.folder / RESULT, each.folder / FAILURE)
         scores = write_study(args.out, study.title, list(rows.values()), runs[0].plan.dataset, fingerprint)
     lines = [line for heading, group in scores.groups.items() for line in [[heading]] * bool(heading) + group]
-    print(f"\n{aligned([scores.header, *lines])}\n\nTables and figures: {args.out / PAGE}")
+    print(f"\n{aligned([scores.header, *lines])}")
+    print("In brackets, a 95% interval. With *, it leaves out zero; with †, it does not cover the seeds.")
+    print(f"\nTables and figures: {args.out / PAGE}")
     return int(any(row.failures for row in rows.values()))
 
 

@@ -35,7 +35,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parse(argv)
         return args.run(args) or 0
     except (InputError, OSError) as error:
-        print(without_secrets(f"error: {error}", argv), file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+        print(without_secrets(f"error: {cause}", argv), file=sys.stderr)
+    except ModuleNotFoundError as error:
+        print(
+            f"error: this needs {error.name}, which is not installed. A light install only predicts.", file=sys.stderr
+        )
     except ImportError as error:
         if error.name != "cv2" or ".so" not in str(error):
             raise

@@ -49,7 +49,9 @@ def register_modules(imports: Sequence[str], config: Path | None = None) -> None
         try:
             import_module(name)
         except ImportError as error:
-            raise InputError(f"--import {name}: {error}. Give a module's name, such as my_blocks.") from error
+            raise InputError(
+                f"--import {name}: {error}. Give a name such as my_blocks, for a file in this folder or on PYTHONPATH."
+            ) from error
 
 
 def import_own_modules(imports: Sequence[str]) -> None:

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--imgsz", type=int, nargs="+", metavar="N", help="the input's longer side, or height and width"
     )
-    parser.add_argument("--tile", type=int, metavar="N", help="look at overlapping squares of N pixels of each photo")
+    parser.add_argument("--tile", type=int, metavar="N", help="look at each photo in overlapping tiles of N pixels")
     parser.add_argument("--no-images", action="store_true", help="draw no pictures or video")
     parser.add_argument("--healthy", action="append", default=[], metavar="CLASS", help="a class that is no disease")
     parser.add_argument("--labels", choices=["yolo", "labelme"], help="also write the photos as a dataset, to correct")
@@ -32,11 +32,11 @@ def run(args: argparse.Namespace) -> int:
     from mmleafdet.data.problems import counted
     from mmleafdet.data.progress import track
     from mmleafdet.inference import Detector
-    from mmleafdet.inference.sources import expand
+    from mmleafdet.inference.sources import about, expand_together
     from mmleafdet.reports.survey import PAGE, Survey, claim_folder, healthy_classes
 
-    items = list(expand(args.sources))
-    pictures = [item if isinstance(item, Picture) else item.about for item in items]
+    items = expand_together(args.sources)
+    pictures = list(map(about, items))
     if all(picture.error for picture in pictures):
         raise InputError(f"{pictures[0].source}: {pictures[0].error}")
     named = [Path(source) for source in args.sources if not is_url(source)]
@@ -45,9 +45,9 @@ def run(args: argparse.Namespace) -> int:
     options = dict(imgsz=args.imgsz, tile=args.tile, runtime=args.runtime, device=args.device, fp32=args.fp32)
     detector = Detector(args.model, score_threshold=args.score, **options)
 
-    about = dict(model=Path(args.model).name, score_threshold=detector.score_threshold, tile=args.tile)
+    settings = dict(model=Path(args.model).name, score_threshold=detector.score_threshold, tile=args.tile)
     healthy = healthy_classes(detector.classes, args.healthy)
-    survey = Survey(args.out, detector.classes, about, healthy, not args.no_images, args.labels)
+    survey = Survey(args.out, detector.classes, settings, healthy, not args.no_images, args.labels)
     total = len(items) if all(isinstance(item, Picture) for item in items) else None
     start = time.perf_counter()
     record = survey.write(track(detector.stream_expanded(items), "Detecting", total), live=not pictures[-1].path)
@@ -55,7 +55,9 @@ def run(args: argparse.Namespace) -> int:
         print(f"error: {entry['source']}: {entry['error']}", file=sys.stderr)
     for kind in ("photo", "frame"):
         if record[f"{kind}s"]:
-            print(f"{record[f'diseased_{kind}s']:,} of {counted(record[f'{kind}s'], kind)} show disease.")
+            print(f"Disease in {record[f'diseased_{kind}s']:,} of {counted(record[f'{kind}s'], kind)}.")
+    if not record["complete"]:
+        print("Interrupted: the survey covers only part of its input.", file=sys.stderr)
     seconds = time.perf_counter() - start
     print(
         f"{seconds:.1f} s in {detector.runtime.name}, at scores from {detector.score_threshold:.3g}\n"

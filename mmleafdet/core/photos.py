@@ -14,7 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from mmleafdet.core.errors import InputError
 
 PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".bmp", ".tif", ".tiff", ".webp"})
-UNREAD_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".gif", ".dng"})
+UNREAD_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".gif", ".dng", ".cr2", ".cr3", ".nef", ".arw"})
 MAX_PIXELS = 250_000_000
 
 # Pillow's own limit is below what a 200-megapixel phone takes.
@@ -144,7 +144,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         raise PhotoError(path, f"it has more than {MAX_PIXELS // 10**6} megapixels. Cut it into tiles.") from None
     except UnidentifiedImageError:
-        raise PhotoError(path, "not a JPEG, PNG, BMP, TIFF or WebP picture. Replace or remove the file.") from None
+        raise PhotoError(path, "not a JPEG, PNG, BMP, TIFF or WebP picture. Save it as JPEG, or remove it.") from None
     except (OSError, SyntaxError, ValueError, EOFError, struct.error) as error:
         cause = getattr(error, "strerror", None) or f"truncated or damaged: {error}"
         raise PhotoError(path, f"the picture cannot be read ({cause}). Copy it again, or remove it.") from None

@@ -48,7 +48,7 @@ def refuse_unregistered(part: Any, checkpoint: Checkpoint) -> None:
     if unknown := unregistered_types(part):
         raise InputError(
             f"{checkpoint.path}: names types that are not registered: {some_of(unknown)}. A checkpoint never causes "
-            "an import. If they are your own, give the run's CONFIG too, or --import the module that registers them."
+            "an import. If they are your own, --import the module that registers them."
         )
 
 

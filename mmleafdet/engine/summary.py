@@ -6,6 +6,7 @@ import torch
 from mmengine.dist import get_world_size
 from torch import nn
 
+from mmleafdet.data.problems import counted, some_of
 from mmleafdet.engine import work_dir
 from mmleafdet.engine.planning import Plan
 from mmleafdet.evaluation.cost import count_parameters, describe_device
@@ -16,10 +17,14 @@ def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) ->
     """Titled lines. The values are those of the resolved config's deep keys, which are what the run uses."""
     config, dataset, recipe = plan.config, plan.dataset, plan.config["recipe"]
     splits = ", ".join(
-        f"{name} {len(samples)} photos ({sum(len(sample.labels) for sample in samples)} boxes)"
+        f"{name} {counted(len(samples), 'photo')} ({counted(sum(len(sample.labels) for sample in samples), 'box')})"
         for name, samples in dataset.splits.items()
     )
     notes = list(plan.prepared.notes)
+    for name, samples in dataset.splits.items():
+        present = {label for sample in samples for label in sample.labels.tolist()}
+        if absent := [title for label, title in enumerate(dataset.classes) if label not in present]:
+            notes.append(f"{name} has no box of {some_of(absent)}")
     if left_out := len(plan.prepared.left_out):
         notes.append(
             f"{left_out} training photos with a twin in val or test left out: {plan.folder / work_dir.LEFT_OUT}"
@@ -38,7 +43,7 @@ def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) ->
         ("Classes", ", ".join(dataset.classes)),
         ("Model", f"{plan.config_path.stem}, {count_parameters(model):,} parameters{_nwd(config)}"),
         ("Weights", start),
-        ("Recipe", f"{epochs} epochs, {size}, batch {batch}, seed {config['randomness']['seed']}"),
+        ("Recipe", f"{counted(epochs, 'epoch')}, {size}, batch {batch}, seed {config['randomness']['seed']}"),
         *(("", line) for line in _optimisation(config, math.ceil(len(dataset.splits["train"]) / batch))),
         ("", _augmentation(loader["dataset"]["pipeline"])),
         ("Device", f"{describe_device(device)}, {config['optim_wrapper']['precision']}{processes}"),

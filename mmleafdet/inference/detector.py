@@ -28,7 +28,7 @@ class Detector:
         model: A checkpoint, an ONNX file or an OpenVINO export.
         score_threshold: By default the model's own, which had the best F1 in validation.
         imgsz: The longer side of the input, or its fixed height and width. By default the model's own.
-        tile: Look at each photo in overlapping squares of this many of its pixels.
+        tile: Look at each photo in overlapping tiles, whose longer side is this many of its pixels.
         runtime: "auto", "openvino", "onnxruntime" or "torch".
         device: "cpu", "cuda" or "cuda:N". By default the best one.
         fp32: Do not use the half precision that the processor offers.

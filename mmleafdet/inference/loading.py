@@ -11,6 +11,7 @@ from pathlib import Path
 from mmleafdet import __version__
 from mmleafdet.core.card import ModelCard
 from mmleafdet.core.errors import InputError
+from mmleafdet.core.photos import PHOTO_SUFFIXES
 from mmleafdet.inference import cache
 from mmleafdet.inference.runtime import Runtime
 
@@ -30,8 +31,10 @@ def find_model(path: Path) -> Path:
     """The model's file. An OpenVINO export may be named by its folder."""
     if path.is_dir() and len(graphs := list(path.glob("*.xml"))) == 1:
         return graphs[0]
-    if not path.is_file():
-        raise InputError(f"{path}: no such model. Name a checkpoint, an .onnx file or an OpenVINO export.")
+    if not path.is_file() or path.suffix.lower() in PHOTO_SUFFIXES:
+        raise InputError(
+            f"{path}: no such model. The first argument is a checkpoint, an .onnx file or an OpenVINO export."
+        )
     return path
 
 

@@ -54,6 +54,8 @@ class OpenVinoRuntime:
             key = (pixels.shape if is_fixed else None, many)
             if key not in self._compiled:
                 self._compiled[key] = _Compiled(self._compile(*key))
+                # OpenVINO's bindings set themselves up in the first call, and two such calls at once can deadlock.
+                return self._compiled[key](pixels)
         return self._compiled[key](pixels)
 
     def _run(self, many: bool, inputs: Sequence[np.ndarray], selection: Selection) -> list[Detections]:

@@ -57,7 +57,7 @@ class Pipeline:
         if not self.tile:
             letterbox = self.card.letterbox(size)
             return [_View(picture, np.array([[0, 0, *size]]), 0, letterbox, letterbox.fit(photo))]
-        tiles = plan_tiles(size, self.tile)
+        tiles = plan_tiles(size, Letterbox.plan(self.card.input_size or (1, 1), self.tile).fitted_size)
         letterbox = self.card.letterbox(tuple(tiles[0, 2:].tolist()))
         return [_View(picture, tiles, i, letterbox, photo[y1:y2, x1:x2]) for i, (x1, y1, x2, y2) in enumerate(tiles)]
 

@@ -2,7 +2,8 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -43,6 +44,24 @@ def expand(sources: Iterable[Source]) -> Iterator[Picture | Video]:
             raise InputError(f"A source is a path, a URL, a camera's index or an array, not {type(source).__name__}.")
 
 
+def about(item: Picture | Video) -> Picture:
+    return item if isinstance(item, Picture) else item.about
+
+
+def expand_together(sources: Sequence[str]) -> list[Picture | Video]:
+    """``expand`` with each file once, under a name that keeps the folders which tell the sources apart."""
+    items: dict[str | int, Picture | Video] = {}
+    for index, item in enumerate(expand(sources)):
+        items.setdefault(os.path.abspath(path) if (path := about(item).path) else index, item)  # noqa: PTH100 - keeps links
+    files = {key: item for key, item in items.items() if isinstance(key, str)}
+    if len(sources) > 1 and len({Path(key).anchor for key in files}) == 1:
+        shared = os.path.commonpath([Path(key).parent for key in files])
+        for key, item in files.items():
+            named = replace(about(item), name=Path(key).relative_to(shared).as_posix())
+            items[key] = named if isinstance(item, Picture) else replace(item, about=named)
+    return list(items.values())
+
+
 def _files(path: Path) -> Iterator[Picture | Video]:
     if path.is_dir():
         root, files = path, with_suffix(list_files(path), *_SUFFIXES)
@@ -50,7 +69,10 @@ def _files(path: Path) -> Iterator[Picture | Video]:
         root, files = path.parent, [path]
     else:
         root = next(parent for parent in path.parents if parent.is_dir() or not glob.has_magic(str(parent)))
-        matches = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207 - skips hidden
+        pattern = str(path.relative_to(root))
+        if path.suffix.lower() in _SUFFIXES:  # cameras write .JPG
+            pattern = pattern.removesuffix(path.suffix) + "".join(f"[{x.lower()}{x.upper()}]" for x in path.suffix)
+        matches = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207 - skips hidden
         files = with_suffix((root / match for match in sorted(matches)), *_SUFFIXES)
     if not files:
         yield Picture(str(path), path.name, error="it holds no photo or video.")
@@ -58,6 +80,8 @@ def _files(path: Path) -> Iterator[Picture | Video]:
         name = file.relative_to(root).as_posix().replace("../", "")
         if not file.is_file():
             yield Picture(str(file), name, error="no such file or folder.")
+        elif file.suffix.lower() in UNREAD_SUFFIXES:
+            yield Picture(str(file), name, error="this format is not read. Save it as JPEG.")
         elif file.suffix.lower() in VIDEO_SUFFIXES:
             yield Video(str(file.absolute()), Picture(str(file), name, file))
         else:

@@ -15,15 +15,17 @@ _EDGE = 0.01  # of a tile's side: a box that comes this near to a seam may go on
 _AGREEMENT = 0.5
 
 
-def plan_tiles(size: tuple[int, int], side: int) -> np.ndarray:
+def plan_tiles(size: tuple[int, int], tile_size: tuple[int, int]) -> np.ndarray:
     """(N, 4) tiles of one size that cover a photo, row by row. Neighbours overlap by at least ``OVERLAP``."""
 
-    def spans(length: int) -> list[tuple[int, int]]:
+    def spans(length: int, side: int) -> list[tuple[int, int]]:
         spare = max(0, length - side)
-        starts = np.linspace(0, spare, math.ceil(spare / math.floor(side * (1 - OVERLAP))) + 1).astype(int)
+        starts = np.linspace(0, spare, math.ceil(spare / max(1, int(side * (1 - OVERLAP)))) + 1).astype(int)
         return [(start, start + min(side, length)) for start in starts]
 
-    return np.array([(x1, y1, x2, y2) for y1, y2 in spans(size[1]) for x1, x2 in spans(size[0])])
+    return np.array(
+        [(x1, y1, x2, y2) for y1, y2 in spans(size[1], tile_size[1]) for x1, x2 in spans(size[0], tile_size[0])]
+    )
 
 
 def join_tiles(tiles: np.ndarray, parts: Sequence[Detections]) -> Detections:

@@ -1,8 +1,11 @@
 """Boxes and their labels on a photo."""
 
 import colorsys
+import contextlib
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -70,6 +73,24 @@ def draw_boxes(
     return canvas
 
 
+def legible(name: str, label: int) -> str:
+    """A class's name, or its number if no font here has its letters."""
+    return name if _font_for(name) else f"class {label}"
+
+
+@cache
+def font_files() -> list[str]:
+    """Those of the fonts beside Pillow's own that this machine has."""
+    matplotlib, files = find_spec("matplotlib"), []
+    bundled = (
+        [str(Path(matplotlib.origin or "").with_name("mpl-data") / "fonts/ttf/DejaVuSans.ttf")] if matplotlib else []
+    )
+    for name in (*bundled, *_SYSTEM_FONTS):
+        with contextlib.suppress(OSError):
+            files.append(str(ImageFont.truetype(name).path))
+    return files
+
+
 def _places(box: list[int], caption: tuple[int, ...], canvas: tuple[int, ...]) -> list[tuple[slice, slice]]:
     """Rows and columns for a caption above, below and beside a box, inside the picture."""
     (x1, y1, x2, y2), (height, width) = box, caption[:2]
@@ -79,9 +100,7 @@ def _places(box: list[int], caption: tuple[int, ...], canvas: tuple[int, ...]) -
 
 
 def _caption(name: str, score: str, label: int, text_px: int) -> np.ndarray:
-    font_file = _font_for(name)
-    text = (name if font_file else f"class {label}") + score
-    font = _font(font_file or _BUILT_IN, text_px)
+    text, font = legible(name, label) + score, _font(_font_for(name) or _BUILT_IN, text_px)
     margin = text_px // 5
     tag = Image.new("RGB", (round(font.getlength(text)) + 2 * margin, text_px + 2 * margin), class_colour(label))
     is_dark = np.dot(class_colour(label), (0.3, 0.59, 0.11)) < 120
@@ -97,11 +116,8 @@ def _font(file: str, size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 @cache
 def _font_for(text: str) -> str | None:
     """The first font with a glyph for each character: Pillow's own, then the system's. None if none has."""
-    for file in (_BUILT_IN, *_SYSTEM_FONTS):
-        try:
-            font = _font(file, 16)
-        except OSError:
-            continue
+    for file in (_BUILT_IN, *font_files()):
+        font = _font(file, 16)
         missing = bytes(font.getmask("\uffff"))
         if text.isprintable() and all(bytes(font.getmask(letter)) != missing for letter in set(text) - {" "}):
             return file

@@ -1,8 +1,10 @@
 """Training curves, PR curves and the confusion matrix."""
 
 import io
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +15,26 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from mmleafdet.core.files import write_atomically
+from mmleafdet.reports.drawing import font_files, legible
 from mmleafdet.reports.score_table import SCORE_TITLES
 
 _MOST_CLASSES_LABELLED = 20
-_ASIAN_FONTS = ("Noto Sans CJK JP", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Microsoft YaHei", "Arial Unicode MS")
 
 
 @contextmanager
 def plain_text() -> Iterator[None]:
     """A name such as "$5_spot" is text and not a formula, may be in Chinese, and stays text in a PDF."""
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    fonts = ["DejaVu Sans", *(name for name in _ASIAN_FONTS if name in installed)]
-    with matplotlib.rc_context({"text.parse_math": False, "font.family": fonts, "pdf.fonttype": 42}):
+    settings: Any = {"text.parse_math": False, "font.family": _families(), "pdf.fonttype": 42}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # in a file's name
         yield
+
+
+@cache
+def _families() -> list[str]:
+    for file in font_files()[1:]:  # the first is Matplotlib's own
+        font_manager.fontManager.addfont(file)
+    return [font_manager.get_font(file).family_name for file in font_files()]
 
 
 def save_figure(figure: Figure, path: Path, dpi: int = 150) -> None:
@@ -39,7 +48,7 @@ def photo_grid(
 ) -> tuple[Figure, np.ndarray]:
     """BGR photos in rows and columns, and their axes."""
     aspect = max(photo.shape[0] / photo.shape[1] for line in photos for photo in line)
-    size = (3 * len(column_titles) + 0.4, len(row_titles) * max(1.5, 3 * min(aspect, 1.5) + 0.05) + 0.7)
+    size = (3 * len(column_titles) + 0.4, len(row_titles) * max(1.5, 3 * min(aspect, 1.5) + 0.05) + 0.95)
     figure = Figure(figsize=size, layout="constrained")
     grid = figure.subplots(len(row_titles), len(column_titles), squeeze=False)
     for (row, column), axes in np.ndenumerate(grid):
@@ -70,11 +79,11 @@ def plot_history(history: Sequence[Mapping[str, Any]], path: Path) -> None:
 
 
 @plain_text()
-def plot_pr_curves(curves: Mapping[str, np.ndarray], path: Path) -> None:
+def plot_pr_curves(curves: Mapping[str, np.ndarray], classes: Sequence[str], path: Path) -> None:
     """``curves`` has each class's precision at evenly spaced recalls from 0 to 1."""
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     axes = figure.subplots()
-    named = list(curves.items())
+    named = [(legible(name, classes.index(name)), curve) for name, curve in curves.items()]
     if len(named) > 1:
         named.append(("all", np.mean(list(curves.values()), axis=0)))
     lines = [axes.plot(np.linspace(0, 1, len(curve)), curve, linewidth=1.2)[0] for _, curve in named]
@@ -99,6 +108,7 @@ def plot_confusion(confusion: np.ndarray, classes: Sequence[str], path: Path) ->
 def draw_confusion(axes: Any, confusion: np.ndarray, classes: Sequence[str]) -> None:
     """Counts by true class (rows) and predicted class (columns), shaded by their share of the row."""
     shares = confusion / confusion.sum(1, keepdims=True).clip(min=1)
+    classes = [legible(name, label) for label, name in enumerate(classes)]
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     axes.set_xticks(range(len(confusion)), [*classes, "missed"], rotation=45, ha="right")
     axes.set_yticks(range(len(confusion)), [*classes, "background"])

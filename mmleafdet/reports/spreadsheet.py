@@ -15,6 +15,6 @@ def _as_text(cell: object) -> object:
 @contextmanager
 def open_csv(path: Path) -> Iterator[Callable[[Iterable[object]], None]]:
     """A function that writes one row."""
-    with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         writer = csv.writer(file)
         yield lambda row: writer.writerow(map(_as_text, row))

@@ -73,7 +73,8 @@ def _pr_curves(rows: Sequence[Row]) -> Figure:
 
 def _accuracy_against_latency(rows: Sequence[Row]) -> Figure:
     figure = Figure(figsize=(7, 4.2), layout="constrained")
-    axes, points = figure.subplots(), []
+    axes = figure.subplots()
+    points: list[Any] = []
     for index, row in enumerate(rows):
         scores = 100 * np.array(row.values("metrics", "map50_95") or [0])
         latency, spread = (

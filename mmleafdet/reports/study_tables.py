@@ -151,5 +151,6 @@ def write_csv(path: Path, rows: Sequence[Row], classes: Sequence[str], record: d
             line | {key: "; ".join(dict.fromkeys(row.values(key))) for key in ("pretrained", "recipe")} | record
         )
     with open_csv(path) as write:
-        for cells in [lines[0].keys(), *(line.values() for line in lines)]:
-            write(cells)
+        write(lines[0].keys())
+        for line in lines:
+            write(line.values())

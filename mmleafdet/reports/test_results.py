@@ -76,7 +76,7 @@ class Trial:
             photos=len(samples),
         )
         write_results(self.folder / PREDICTIONS, samples, detections, classes)
-        plot_pr_curves(evaluation.pr_curves, self.folder / "pr_curves.png")
+        plot_pr_curves(evaluation.pr_curves, classes, self.folder / "pr_curves.png")
         plot_confusion(evaluation.confusion, classes, self.folder / "confusion_matrix.png")
         write_json(self.folder / METRICS, metrics)
         if request.pickle_file:

@@ -1,5 +1,6 @@
 """A study: the rows of one table, and the recipe that they share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,8 @@ import yaml
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.shipped import CONFIG_DIR, find_config
+
+_KIND_NAMES = {str: "text", list: "a list that is not empty", dict: "a mapping"}
 
 
 @dataclass(frozen=True)
@@ -43,15 +46,19 @@ def find_study(names: Sequence[str]) -> Study:
 
 def _read(path: Path) -> Study:
     try:
-        content = yaml.safe_load(path.read_bytes())
+        given = yaml.safe_load(path.read_bytes())
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: is not YAML. {error}") from error
-    content = dict(title=path.stem, seeds=[0, 1, 2], recipe={}) | (content if isinstance(content, dict) else {})
+    content: dict[str, Any] = vars(Study(path.stem, [])) | (given if isinstance(given, dict) else {})
     kinds = dict(title=str, seeds=list, recipe=dict, configs=list)
     if unknown := content.keys() - kinds.keys():
         raise InputError(f"{path}: {unknown.pop()} is not a key of a study. It has: {', '.join(kinds)}.")
     for key, kind in kinds.items():
         if not isinstance(content.get(key), kind) or content[key] == []:
-            raise InputError(f"{path}: {key} is {content.get(key)!r}, but must be a {kind.__name__}.")
+            raise InputError(f"{path}: {key} is {content.get(key)!r}, but must be {_KIND_NAMES[kind]}.")
+    for key, value in content["recipe"].items():
+        if isinstance(value, str) and re.fullmatch(r"\d+(\.\d*)?[eE][-+]?\d+", value):  # YAML takes 1e-3 for text
+            content["recipe"][key] = float(value)
     names = map(str, content["configs"])
-    return Study(**content | dict(configs=[find_config(path.parent / x if x.endswith(".py") else x) for x in names]))
+    content["configs"] = [find_config(path.parent / name if name.endswith(".py") else name) for name in names]
+    return Study(**content)

@@ -65,7 +65,7 @@ def _result(plan: Plan, metrics: dict[str, Any], test_folder: Path) -> dict[str,
         | {name: metadata.version(name) for name in ("torch", "mmyolo", "mmdet")},
         machine=f"{metrics['device']}, {platform.system()} {platform.machine()}",
         history={key: [value and round(value, 4) for value in values] for key, values in curves.items()},
-        pr_curve=np.mean(list(evaluation.pr_curves.values()) or [[0.0]], axis=0).round(4).tolist(),
+        pr_curve=np.mean(list(evaluation.pr_curves.values()) or [np.zeros(1)], axis=0).round(4).tolist(),
         resampled=dict(map50=resampled[:, 0].round(4).tolist(), map50_95=resampled.mean(1).round(4).tolist()),
         shown=_shown(samples, [found.above(metrics["score_threshold"]) for found in detections]),
     )

@@ -62,6 +62,9 @@ def test_an_openvino_export_of_another_shape_matches_pytorch(command, weights, p
     for found, expected in zip(ours(odd), theirs(odd), strict=True):
         assert len(found) == len(expected) > 0
         np.testing.assert_allclose(found.xyxy[:5], expected.xyxy[:5], atol=0.1)
+    fitting = cv2.resize(read_photo(photos[0]), (320, 192))
+    tiled = Detector(tmp_path / "ir", fp32=True, score_threshold=0.01, tile=320)  # one tile, of the export's shape
+    np.testing.assert_array_equal(tiled(fitting)[0].xyxy, ours(fitting)[0].xyxy)
     assert json.loads(command("info", tmp_path / "ir", "--json"))["imgsz"] == [96, 160]
     assert "96x160" in command("predict", tmp_path / "ir", photos[0], "--out", tmp_path, "--imgsz", 64, fails=True)
 
@@ -136,13 +139,13 @@ import os, sys
 
 class Watch:
     def find_spec(self, name, *unused):
-        assert name not in ("torch", "matplotlib", "scipy", "mmengine")
         if name == {runtime!r}:
             print("switches", os.environ["OPENVINO_TELEMETRY_OPTOUT"], os.environ["ORT_DISABLE_TELEMETRY"])
 
 sys.meta_path.insert(0, Watch())
 from mmleafdet.cli.main import main
-sys.exit(main(sys.argv[1:]))
+main(sys.argv[1:])
+print("heavy:", [name for name in ("torch", "matplotlib", "scipy", "mmengine") if name in sys.modules])
 """
     environment = {key: value for key, value in os.environ.items() if "TELEMETRY" not in key}
     arguments = ["predict", exported, photos[0], "--out", tmp_path, "--runtime", runtime]
@@ -150,4 +153,5 @@ sys.exit(main(sys.argv[1:]))
         [sys.executable, "-c", program, *arguments], capture_output=True, text=True, env=environment
     )
     assert "switches 1 1" in result.stdout
-    assert "1 of 1 photo show" in result.stdout, result.stderr
+    assert "heavy: []" in result.stdout
+    assert "Disease in 1 of 1 photo" in result.stdout, result.stderr

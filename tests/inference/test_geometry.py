@@ -38,7 +38,7 @@ def test_union_area_equals_the_painted_pixels(count):
 
 @pytest.mark.parametrize("size", [(50, 50), (100, 100), (101, 30), (181, 999), (1000, 333)])
 def test_tiles_cover_the_photo_and_overlap(size):
-    tiles, canvas = plan_tiles(size, 100), np.zeros(size[::-1], bool)
+    tiles, canvas = plan_tiles(size, (100, 100)), np.zeros(size[::-1], bool)
     for x1, y1, x2, y2 in tiles:
         canvas[y1:y2, x1:x2] = True
     assert canvas.all()
@@ -58,7 +58,7 @@ def test_each_lesion_counts_once_with_its_whole_box(seed):
     rng = np.random.default_rng(seed)
     cells = np.array([(x, y, x, y) for x in range(0, 650, 130) for y in range(0, 520, 130)])
     boxes = cells + random_boxes(rng, len(cells), high=10, largest=120)  # up to larger than a tile
-    labels, tiles = rng.integers(3, size=len(boxes)), plan_tiles((650, 520), int(rng.integers(90, 300)))
+    labels, tiles = rng.integers(3, size=len(boxes)), plan_tiles((650, 520), tuple(rng.integers(90, 300, 2)))
     found = join_tiles(tiles, seen_in_tiles(tiles, boxes, labels))
     assert sorted(zip(found.xyxy.tolist(), found.labels, strict=True)) == sorted(
         zip(boxes.tolist(), labels, strict=True)
@@ -66,12 +66,12 @@ def test_each_lesion_counts_once_with_its_whole_box(seed):
 
 
 def test_overlapping_lesions_on_a_seam_stay_two():
-    boxes, tiles = np.array([[82, 10, 94, 22], [84, 10, 96, 22]]), plan_tiles((180, 100), 100)
+    boxes, tiles = np.array([[82, 10, 94, 22], [84, 10, 96, 22]]), plan_tiles((180, 100), (100, 100))
     assert len(join_tiles(tiles, seen_in_tiles(tiles, boxes, np.zeros(2, int)))) == 2
 
 
 def test_a_piece_in_the_wrong_class_joins_its_lesion():
-    tiles = plan_tiles((180, 100), 100)
+    tiles = plan_tiles((180, 100), (100, 100))
     piece = Detections(np.array([[96.0, 12, 100, 20]]), np.array([0.9]), np.array([1]))
     whole = Detections(np.array([[95.0, 10, 115, 30]]), np.array([0.6]), np.array([0]))
     found = join_tiles(tiles, [piece, whole])

@@ -134,3 +134,14 @@ def test_nothing_is_overwritten_unasked(command, exported, photos, tmp_path):
     assert [file.name for file in (tmp_path / "out/pictures").iterdir()] == [photos[1].name]
     (tmp_path / "mine/pictures").mkdir(parents=True)
     assert "is there already" in predict(photos[0], tmp_path / "mine", "--overwrite")
+
+
+def test_several_sources_keep_their_folders_and_count_once(command, exported, photos, tmp_path):
+    for name in ("a/leaf.JPG", "b/leaf.jpg", "b/caf\udce9.jpg"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(photos[0], tmp_path / name)
+    sources = [tmp_path / "a/*.jpg", tmp_path / "b", tmp_path / "b/leaf.jpg"]
+    assert "3 of 3 photos" in command("predict", exported, *sources, "--out", tmp_path / "out")
+    assert len(rows(tmp_path / "out/summary.csv")) == 3
+    assert (tmp_path / "out/pictures/a/leaf.JPG").exists()
+    assert (tmp_path / "out/pictures/b/leaf.jpg").exists()

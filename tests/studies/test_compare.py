@@ -21,7 +21,9 @@ def test_a_study_goes_on_past_a_failure_and_resumes(command, leaves, tmp_path):
     (tmp_path / "broken.py").write_text(
         "_base_ = 'mmleafdet::baselines/yolov8n.py'\nmodel = dict(neck=dict(wrong=1))\n"
     )
-    (tmp_path / "mine.yml").write_text("recipe: {epochs: 9, imgsz: 64, batch: 4, amp: false}\nconfigs: [yolov8n]\n")
+    (tmp_path / "mine.yml").write_text(
+        "recipe: {epochs: 9, imgsz: 64, batch: 4, amp: false, weight_decay: 5e-4}\nconfigs: [yolov8n]\n"
+    )
     out = tmp_path / "out"
     flags = ["--data", leaves, "--out", out, "--epochs", 2, "--seeds", 5]
     command("compare", tmp_path / "broken.py", "yolov8n", *flags, "--imgsz", 64, "--batch", 4, "--no-amp", fails=True)
