@@ -31,7 +31,7 @@ def shipped_studies() -> dict[str, Path]:
 def find_study(names: Sequence[str]) -> Study:
     """From a study's name or file, followed by any configs to add to it; or from configs alone."""
     path = shipped_studies().get(names[0], Path(names[0]))
-    if path.suffix in (".yml", ".yaml"):
+    if path.suffix.lower() in (".yml", ".yaml"):
         study, names = _read(path), names[1:]
     elif "-" in names[0] and not path.suffix:
         raise InputError(f"{names[0]}: no such study. Give a .yml file, or one of: {', '.join(shipped_studies())}.")
