@@ -18,7 +18,8 @@ from mmleafdet.evaluation.evaluator import evaluate
 from mmleafdet.evaluation.splits import data_for_model
 from mmleafdet.inference.detector import Detector
 from mmleafdet.inference.onnx_runtime import OnnxRuntime
-from mmleafdet.inference.openvino_runtime import means_to_pools, open_export, save_export
+from mmleafdet.inference.openvino_rewrites import with_quicker_operators
+from mmleafdet.inference.openvino_runtime import open_export, save_export
 from mmleafdet.inference.quantising import quantise
 from mmleafdet.inference.testing import detect_for_scoring
 from mmleafdet.inference.torch_runtime import TorchRuntime
@@ -52,7 +53,11 @@ class Export:
         dataset = data_for_model(card, self.model, self.data)[1] if self.int8 and pytorch.graph else None
         graph = _fold_constants(trace(pytorch, self.model, size))
         card = replace(card, gflops=measure_size(pytorch.model, size)["gflops"])
-        model = onnx.load_from_string(graph) if self.format == "onnx" else means_to_pools(ov.Core().read_model(graph))
+        model = (
+            onnx.load_from_string(graph)
+            if self.format == "onnx"
+            else with_quicker_operators(ov.Core().read_model(graph))
+        )
 
         files[0].parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".partial", dir=files[0].parent) as folder:

@@ -18,12 +18,13 @@ from mmleafdet.core.detections import Detections
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.nms import Selection
 from mmleafdet.inference import cache
+from mmleafdet.inference.openvino_rewrites import with_quicker_operators
 from mmleafdet.inference.runtime import Network
 
 Shape = tuple[int, ...]
 # A graph that is compiled for one shape is quicker than one for any shape, but takes this many inputs to pay off.
-_INPUTS_TO_PAY_OFF = 200
-_MOST_SHAPES = 4
+_INPUTS_TO_PAY_OFF = 50
+_MOST_SHAPES = 8
 _CARD_PATH = ["framework", CARD_KEY]  # where OpenVINO puts an ONNX file's metadata
 
 
@@ -31,7 +32,7 @@ class OpenVinoRuntime:
     """``read`` gives a fresh copy of the graph, and ``digest`` names its content."""
 
     def __init__(self, read: Callable[[], ov.Model], digest: str, fp32: bool, int8: bool = False) -> None:
-        self._core, self._read, self._digest = ov.Core(), read, digest
+        self._core, self._read, self._digest, self._int8 = ov.Core(), read, digest, int8
         # On ARM the default is fp16, which the attention's sums overflow.
         has_bf16 = "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self._precision = "bf16" if has_bf16 and not fp32 else "f32"
@@ -68,9 +69,9 @@ class OpenVinoRuntime:
         if saved := cache.load(*key):
             return self._core.import_model(saved, "CPU", config)
         model = self._read()
-        if shape:
+        if shape and not self._int8:  # an INT8 model has its shape, and folding would undo its weights' quantisation
             model.reshape([1, 3, *shape[:2]])
-            means_to_pools(model)
+            with_quicker_operators(model)
         steps = ov.preprocess.PrePostProcessor(model)
         steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
         steps.input().model().set_layout(ov.Layout("NCHW"))
@@ -95,19 +96,6 @@ class _Compiled:
         outputs = request.infer([cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)[None]], share_inputs=True)
         self._idle.append(request)
         return [output[0] for output in outputs.values()]
-
-
-def means_to_pools(model: ov.Model) -> ov.Model:
-    """In a graph of a fixed shape, take the means over a map's height or width by pooling, which is much quicker."""
-    for node in model.get_ops():
-        if node.get_type_name() == "ReduceMean":
-            before, after = list(node.input_value(0).shape), list(node.output(0).shape)
-            if len(before) == len(after) == 4 and before[:2] == after[:2]:
-                kernel = [side // left for side, left in zip(before[2:], after[2:], strict=True)]
-                pool = ov.opset13.avg_pool(node.input_value(0), [1, 1], [0, 0], [0, 0], kernel, exclude_pad=False)
-                pool.friendly_name = node.friendly_name
-                node.output(0).replace(pool.output(0))
-    return model
 
 
 def open_graph(graph: bytes, fp32: bool) -> OpenVinoRuntime:

@@ -23,6 +23,7 @@ from mmleafdet.reports.survey_page import SurveyPage
 from mmleafdet.reports.survey_tables import DETECTIONS, PLACES, SUMMARY, Finding, SurveyTables
 
 FORMAT_VERSION = 1
+_ENOUGH_PX = 1920  # decoding all of a large photo would take longer than the model does
 RECORD, PAGE, PICTURES, LABELLED = "survey.json", "report.html", "pictures", "labelled"
 
 
@@ -100,7 +101,7 @@ class Survey:
         if found.error:
             return found, None, None
         try:
-            drawn = annotate(picture.read(), found, self.classes) if self.with_pictures else None
+            drawn = self._drawn(found) if self.with_pictures else None
             if picture.frame is not None:
                 return found, None, drawn
             if drawn is not None:
@@ -108,6 +109,10 @@ class Survey:
             return found, photo_location(picture.path) if picture.path else None, None
         except PhotoError as error:  # it has changed since the model read it
             return replace(found, picture=replace(picture, error=error.cause)), None, None
+
+    def _drawn(self, found: Prediction) -> np.ndarray:
+        photo = found.picture.read(None if self.about.get("tile") else _ENOUGH_PX)
+        return annotate(photo, replace(found, xyxy=found.xyxy * photo.shape[1] / found.size[0]), self.classes)
 
     def _add(
         self, tables: SurveyTables, found: Prediction, place: tuple[float, float] | None, drawn: np.ndarray | None

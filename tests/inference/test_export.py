@@ -1,5 +1,6 @@
 """Exports compute what PyTorch does, carry what they need, and run without torch."""
 
+import io
 import json
 import os
 import subprocess
@@ -10,6 +11,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
+import torch.nn.functional as F
 from mmdet.structures import DetDataSample
 
 from mmleafdet.core.photos import read_photo
@@ -17,8 +19,10 @@ from mmleafdet.core.shipped import find_config
 from mmleafdet.engine.building import build_model, resolve_without_data
 from mmleafdet.inference import Detector
 from mmleafdet.inference.graph import Graph, to_onnx
-from mmleafdet.inference.openvino_runtime import open_graph
+from mmleafdet.inference.openvino_rewrites import with_quicker_operators
+from mmleafdet.inference.openvino_runtime import open_graph, ov
 from mmleafdet.inference.torch_runtime import TorchRuntime
+from mmleafdet.models.layers.pooling import adaptive_average, mean_along
 
 COMMON_OPERATORS = {
     *(
@@ -155,3 +159,19 @@ print("heavy:", [name for name in ("torch", "matplotlib", "scipy", "mmengine") i
     assert "switches 1 1" in result.stdout
     assert "heavy: []" in result.stdout
     assert "Disease in 1 of 1 photo" in result.stdout, result.stderr
+
+
+@pytest.mark.parametrize("size", [(20, 10), (12, 20)])
+def test_quicker_operators_compute_the_same(size):
+    class Coarse(torch.nn.Module):
+        def forward(self, x):
+            return adaptive_average(adaptive_average(x, 5, 5).square(), *x.shape[2:]) + mean_along(x, 3)
+
+    x, file = torch.rand(1, 3, *size), io.BytesIO()
+    torch.onnx.export(Coarse(), (x,), file, dynamo=False)
+    model = with_quicker_operators(ov.Core().read_model(file.getvalue()))
+    kinds = [node.get_type_name() for node in model.get_ops()]
+    assert (kinds.count("MatMul"), kinds.count("ReduceMean")) == (2 * (size[0] == 12), 0)
+    found = ov.compile_model(model, "CPU", dict(INFERENCE_PRECISION_HINT="f32"))(x.numpy())[0]
+    expected = F.adaptive_avg_pool2d(F.adaptive_avg_pool2d(x, 5).square(), size) + x.mean(3, keepdim=True)
+    np.testing.assert_allclose(found, expected, atol=1e-6)

@@ -1,6 +1,6 @@
 """Averages over a (B, C, H, W) map, and products and sums with what they give.
 
-Only these primitives differ between training and export. PyTorch is quickest, above all in the backward pass, on a
+These primitives differ between training and export. PyTorch is quickest, above all in the backward pass, on a
 B x H x W x C view of a channels-last map. A runtime would carry out each such view as a copy.
 """
 

@@ -7,13 +7,20 @@ and convolves it with stride 3. The same function is computed here without build
 nine taps stay side by side as 9c channels, ordered (tap row, tap column, channel).
 """
 
+from typing import Any
+
+import numpy as np
 import torch
+import torch.nn.functional as F
 from mmcv.cnn import ConvModule
 from mmyolo.registry import MODELS
 from torch import Tensor, nn
 
 from mmleafdet.models.layers.defaults import NORM_CFG
 from mmleafdet.models.layers.pooling import mean_along, times
+
+# (3, 9): which taps lie in each row, and in each column, of a field.
+_SAME_ROW, _SAME_COLUMN = np.eye(3).repeat(3, 1), np.tile(np.eye(3), 3)
 
 
 @MODELS.register_module()
@@ -39,7 +46,8 @@ class RFCAConv(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         taps = self.taps(torch.cat([x] * 9, dim=1))
-        row_gates, column_gates = self._gates(mean_along(taps, 3), mean_along(taps, 2))
+        gates = self._folded_gates if torch.onnx.is_in_onnx_export() else self._gates
+        row_gates, column_gates = gates(mean_along(taps, 3), mean_along(taps, 2))
         return self.merge(times(times(taps, row_gates), column_gates))
 
     def _gates(self, row_means: Tensor, column_means: Tensor) -> tuple[Tensor, Tensor]:
@@ -55,3 +63,24 @@ class RFCAConv(nn.Module):
             torch.cat([rows] * 3, dim=2).reshape(batch, 9 * channels, -1, 1),
             torch.cat([columns] * 3, dim=1).reshape(batch, 9 * channels, 1, -1),
         )
+
+    def _folded_gates(self, row_means: Tensor, column_means: Tensor) -> tuple[Tensor, Tensor]:
+        """``_gates`` for a runtime, in which each reshape is a copy: the mixing of taps goes into the convolutions."""
+
+        def gates(means: Tensor, members: np.ndarray, gate: nn.Conv2d) -> Tensor:
+            strip = _spread(means, members / 3, self.squeeze.conv)
+            if self.squeeze.with_norm:
+                norm = self.squeeze.norm
+                values = (
+                    torch.cat([each] * 3) for each in (norm.running_mean, norm.running_var, norm.weight, norm.bias)
+                )
+                strip = F.batch_norm(strip, *values, eps=norm.eps)  # type: ignore[arg-type]
+            return _spread(self.squeeze.activate(strip), members.T, gate).sigmoid()
+
+        return gates(row_means, _SAME_ROW, self.row_gate), gates(column_means, _SAME_COLUMN, self.column_gate)
+
+
+def _spread(x: Tensor, mix: np.ndarray, conv: Any) -> Tensor:
+    """Apply a 1x1 convolution to each mix of groups of channels. ``mix`` is (groups out, groups in)."""
+    weight = torch.tensor(mix[:, None, :, None], dtype=x.dtype) * conv.weight.reshape(1, conv.out_channels, 1, -1)
+    return F.conv2d(x, weight.reshape(len(mix) * conv.out_channels, -1, 1, 1), torch.cat([conv.bias] * len(mix)))
