@@ -15,7 +15,12 @@ from mmleafdet.inference.graph import INPUT
 
 CALIBRATION_PHOTOS = 128
 # By the names of their nodes: the gates lose accuracy and gain no speed, and decoding needs every bit.
-_KEPT_IN_FLOAT = [r".*/(attention|context|gates\.\d+)/.*", r".*/conv2/(?!conv/|activate|bn/).*", r"^/(?!model/.*/).*"]
+_KEPT_IN_FLOAT = [
+    r".*/(attention|context|gates\.\d+)/.*",
+    r".*/conv2/(?!conv/|activate|bn/).*",  # RFCAConv, but not the plain convolution in its place
+    r".*/(cls_preds|reg_preds)\.\d\.2/.*",
+    r"^(/model)?(/head_module)?/[^/]*$",
+]
 
 
 def quantise(model: Any, card: ModelCard, samples: Sequence[Sample]) -> Any:
