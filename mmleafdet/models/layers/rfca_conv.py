@@ -71,10 +71,9 @@ class RFCAConv(nn.Module):
             strip = _spread(means, members / 3, self.squeeze.conv)
             if self.squeeze.with_norm:
                 norm = self.squeeze.norm
-                values = (
-                    torch.cat([each] * 3) for each in (norm.running_mean, norm.running_var, norm.weight, norm.bias)
-                )
-                strip = F.batch_norm(strip, *values, eps=norm.eps)  # type: ignore[arg-type]
+                values = (norm.running_mean, norm.running_var, norm.weight, norm.bias)
+                mean, variance, weight, bias = (torch.cat([each] * 3) for each in values)
+                strip = F.batch_norm(strip, mean, variance, weight, bias, eps=norm.eps)
             return _spread(self.squeeze.activate(strip), members.T, gate).sigmoid()
 
         return gates(row_means, _SAME_ROW, self.row_gate), gates(column_means, _SAME_COLUMN, self.column_gate)
