@@ -8,7 +8,6 @@ from typing import Any
 
 import onnx
 import onnxruntime
-import openvino as ov
 
 from mmleafdet.core.card import CARD_KEY, ModelCard
 from mmleafdet.core.errors import InputError
@@ -19,7 +18,7 @@ from mmleafdet.evaluation.splits import data_for_model
 from mmleafdet.inference.detector import Detector
 from mmleafdet.inference.onnx_runtime import OnnxRuntime
 from mmleafdet.inference.openvino_rewrites import with_quicker_operators
-from mmleafdet.inference.openvino_runtime import open_export, save_export
+from mmleafdet.inference.openvino_runtime import CORE, open_export, save_export
 from mmleafdet.inference.quantising import quantise
 from mmleafdet.inference.testing import detect_for_scoring
 from mmleafdet.inference.torch_runtime import TorchRuntime
@@ -54,9 +53,7 @@ class Export:
         graph = _fold_constants(trace(pytorch, self.model, size))
         card = replace(card, gflops=measure_size(pytorch.model, size)["gflops"])
         model = (
-            onnx.load_from_string(graph)
-            if self.format == "onnx"
-            else with_quicker_operators(ov.Core().read_model(graph))
+            onnx.load_from_string(graph) if self.format == "onnx" else with_quicker_operators(CORE.read_model(graph))
         )
 
         files[0].parent.mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,7 @@ from mmleafdet.inference.openvino_rewrites import with_quicker_operators
 from mmleafdet.inference.runtime import Network
 
 Shape = tuple[int, ...]
+CORE = ov.Core()  # one for the process: it holds the plugins and readers that every model needs
 # A graph that is compiled for one shape is quicker than one for any shape, but takes this many inputs to pay off.
 _INPUTS_TO_PAY_OFF = 50
 _MOST_SHAPES = 8
@@ -32,18 +33,18 @@ class OpenVinoRuntime:
     """``read`` gives a fresh copy of the graph, and ``digest`` names its content."""
 
     def __init__(self, read: Callable[[], ov.Model], digest: str, fp32: bool, int8: bool = False) -> None:
-        self._core, self._read, self._digest, self._int8 = ov.Core(), read, digest, int8
+        self._read, self._digest, self._int8 = read, digest, int8
         # On ARM the default is fp16, which the attention's sums overflow.
-        has_bf16 = "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        has_bf16 = "BF16" in CORE.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self._precision = "bf16" if has_bf16 and not fp32 else "f32"
         self.name = f"OpenVINO {'int8' if int8 else self._precision.replace('f32', 'fp32')}"
-        self.device = self._core.get_property("CPU", "FULL_DEVICE_NAME").strip()
+        self.device = CORE.get_property("CPU", "FULL_DEVICE_NAME").strip()
         self._seen: Counter[Shape] = Counter()
         self._compiled: dict[tuple[Shape | None, bool], _Compiled] = {}
         self._lock = threading.Lock()
 
     def open(self, many: bool) -> Network:
-        cores = self._core.get_property("CPU", "RANGE_FOR_STREAMS")[1]
+        cores = CORE.get_property("CPU", "RANGE_FOR_STREAMS")[1]
         return Network(partial(self._run, many), threads=min(cores, 16) if many else 1)
 
     def outputs(self, pixels: np.ndarray, many: bool = False) -> list[np.ndarray]:
@@ -64,10 +65,10 @@ class OpenVinoRuntime:
 
     def _compile(self, shape: Shape | None, many: bool) -> ov.CompiledModel:
         config = dict(PERFORMANCE_HINT="THROUGHPUT" if many else "LATENCY", INFERENCE_PRECISION_HINT=self._precision)
-        machine = (platform.machine(), self.device, self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
+        machine = (platform.machine(), self.device, CORE.get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
         key = (self._digest, shape, config, ov.__version__, machine)
         if saved := cache.load(*key):
-            return self._core.import_model(saved, "CPU", config)
+            return CORE.import_model(saved, "CPU", config)
         model = self._read()
         if shape and not self._int8:  # an INT8 model has its shape, and folding would undo its weights' quantisation
             model.reshape([1, 3, *shape[:2]])
@@ -75,7 +76,7 @@ class OpenVinoRuntime:
         steps = ov.preprocess.PrePostProcessor(model)
         steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
         steps.input().model().set_layout(ov.Layout("NCHW"))
-        compiled = self._core.compile_model(steps.build(), "CPU", config)
+        compiled = CORE.compile_model(steps.build(), "CPU", config)
         compiled.export_model(saving := io.BytesIO())
         cache.store(saving.getvalue(), *key)
         return compiled
@@ -100,7 +101,7 @@ class _Compiled:
 
 def open_graph(graph: bytes, fp32: bool) -> OpenVinoRuntime:
     """An ONNX graph of ours."""
-    return OpenVinoRuntime(lambda: ov.Core().read_model(graph), hashlib.sha256(graph).hexdigest(), fp32)
+    return OpenVinoRuntime(lambda: CORE.read_model(graph), hashlib.sha256(graph).hexdigest(), fp32)
 
 
 def open_export(path: Path, fp32: bool) -> tuple[ModelCard, OpenVinoRuntime]:
@@ -109,7 +110,7 @@ def open_export(path: Path, fp32: bool) -> tuple[ModelCard, OpenVinoRuntime]:
 
     def read() -> ov.Model:
         try:
-            return ov.Core().read_model(graph, weights)
+            return CORE.read_model(graph, weights)
         except RuntimeError as error:
             raise InputError(f"{path}: is damaged, or no model. Copy or export it again.") from error
 

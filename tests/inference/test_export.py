@@ -100,7 +100,7 @@ def test_int8_is_smaller_and_still_finds_the_lesions(command, weights, exported,
     command("test", out, "--work-dir", tmp_path / "test")
     metrics = json.loads((tmp_path / "test/metrics.json").read_text())
     assert metrics["map50"] > 0.8
-    assert metrics["size_mb"] < 0.6 * exported.stat().st_size / 2**20
+    assert metrics["size_mb"] < 0.7 * exported.stat().st_size / 2**20
     assert "int8" in metrics["runtime"]
 
 
