@@ -22,7 +22,9 @@ from mmleafdet.inference.openvino_rewrites import with_quicker_operators
 from mmleafdet.inference.runtime import Network
 
 Shape = tuple[int, ...]
-CORE = ov.Core()  # one for the process: it holds the plugins and readers that every model needs
+# One for the life of the process. The CPU plugin sets a signal stack in its own memory and goes with its last core,
+# after which the next signal, such as a child's end, would crash the process.
+CORE = ov.Core()
 # A graph that is compiled for one shape is quicker than one for any shape, but takes this many inputs to pay off.
 _INPUTS_TO_PAY_OFF = 50
 _MOST_SHAPES = 8
