@@ -36,7 +36,7 @@ class OpenVinoRuntime:
 
     def __init__(self, read: Callable[[], ov.Model], digest: str, fp32: bool, int8: bool = False) -> None:
         self._read, self._digest, self._int8 = read, digest, int8
-        # On ARM the default is fp16, which the attention's sums overflow.
+        # On ARM the default is fp16, whose range the attention's squares could exceed.
         has_bf16 = "BF16" in CORE.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         self._precision = "bf16" if has_bf16 and not fp32 else "f32"
         self.name = f"OpenVINO {'int8' if int8 else self._precision.replace('f32', 'fp32')}"
