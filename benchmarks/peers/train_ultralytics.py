@@ -13,6 +13,7 @@ from pathlib import Path
 from ultralytics_setup import THREADS, as_published  # isort: skip
 
 import torch
+import ultralytics.engine.trainer
 from ultralytics import YOLO
 from ultralytics.models.yolo.detect import DetectionTrainer
 
@@ -46,6 +47,8 @@ def main():
     parser.add_argument("--batch", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--optimizer", default="auto")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--workers", type=int, default=8, help="on a CPU it uses none")
     parser.add_argument("--predict", action="store_true")
     args = parser.parse_args()
 
@@ -63,6 +66,7 @@ def main():
             seconds.append(time.perf_counter() - started[-1])
             (work_dir / "epochs.json").write_text(json.dumps(seconds))
 
+    ultralytics.engine.trainer.check_amp = lambda model: args.device != "cpu"  # its check downloads a model
     model = YOLO("yolov8n.yaml")
     model.add_callback("on_train_epoch_start", start_epoch)
     model.add_callback("on_fit_epoch_end", end_epoch)
@@ -75,7 +79,8 @@ def main():
         seed=args.seed,
         optimizer=args.optimizer,
         cache="ram",
-        device="cpu",
+        device=args.device,
+        workers=args.workers,
         pretrained=False,
         plots=False,
         project=str(work_dir),

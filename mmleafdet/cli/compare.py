@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the runs, tables and figures")
     parser.add_argument("--seeds", type=int, nargs="+", metavar="N", help="default: the study's, or 0 1 2")
+    parser.add_argument("--split", choices=["test", "val"], default="test", help="val, while you are still choosing")
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--plan", action="store_true", help="only show the plan and its time")
     only.add_argument("--tables", action="store_true", help="only write the tables, from the runs that are finished")
@@ -37,12 +38,12 @@ def run(args: argparse.Namespace) -> int:
     from mmleafdet.reports.score_table import aligned
     from mmleafdet.reports.study_page import PAGE, write_study
     from mmleafdet.reports.study_rows import Row
-    from mmleafdet.studies.planning import FAILURE, RESULT, plan_study
+    from mmleafdet.studies.planning import FAILURE, plan_study
     from mmleafdet.studies.running import carry_out_all, own_share, usable_devices
 
     devices = usable_devices(args.device)
     seeds = args.seeds or (study.seeds if args.seed is None else [args.seed])
-    runs, fingerprint = plan_study(study, seeds, recipe_options(args), args.out, devices[0])
+    runs, fingerprint = plan_study(study, seeds, recipe_options(args), args.out, devices[0], args.split)
     if not args.tables:
         _show_plan(own_share(runs), devices)
         if args.plan:
@@ -53,8 +54,8 @@ def run(args: argparse.Namespace) -> int:
     with filelock.FileLock(args.out / ".lock"):  # the tasks of a Slurm array may end together
         rows = {config.stem: Row(config.stem) for config in study.configs}
         for each in runs:
-            rows[each.name].add(each.seed, each.folder / RESULT, each.folder / FAILURE)
-        scores = write_study(args.out, study.title, list(rows.values()), runs[0].plan.dataset, fingerprint)
+            rows[each.name].add(each.seed, each.result, each.folder / FAILURE)
+        scores = write_study(args.out, study.title, list(rows.values()), runs[0].plan.dataset, fingerprint, args.split)
     lines = [line for heading, group in scores.groups.items() for line in [[heading]] * bool(heading) + group]
     print(f"\n{aligned([scores.header, *lines])}")
     print("In brackets, a 95% interval. With *, it leaves out zero; with †, it does not cover the seeds.")

@@ -15,8 +15,8 @@ def add_recipe_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--imgsz", type=int, help="the input's longer side in pixels, a multiple of 32")
     parser.add_argument("--batch", type=int)
     parser.add_argument("--seed", type=int)
-    parser.add_argument("--optimizer", choices=["sgd", "adamw"], type=str.lower)
-    parser.add_argument("--pretrained", metavar="coco|none|PATH", help="the weights to start from")
+    parser.add_argument("--optimizer", choices=["sgd", "adamw", "muon"], type=str.lower)
+    parser.add_argument("--pretrained", metavar="coffee|coco|none|PATH", help="the weights to start from")
     parser.add_argument("--amp", action=argparse.BooleanOptionalAction, help="mixed precision (default: if quicker)")
     add_split_arguments(parser)
     parser.add_argument(

@@ -1,7 +1,9 @@
 """The registered dataset: one split of the in-memory form."""
 
 import random
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +60,15 @@ class LeafDataset(torch.utils.data.Dataset):
         sample = self.samples[index]
         photo = dict(img_id=index, img_path=str(sample.path), ori_shape=sample.size[::-1], img=self.photos[index])
         return self.pipeline(photo | dict(dataset=self, epoch=epoch))
+
+    @cached_property
+    def photos_by_class(self) -> dict[int, np.ndarray]:
+        """The indices of the photos that show each class, for the classes that have any."""
+        found = defaultdict(list)
+        for index, sample in enumerate(self.samples):
+            for label in np.unique(sample.labels).tolist():
+                found[label].append(index)
+        return {label: np.array(indices) for label, indices in found.items()}
 
     def fitted_boxes(self, index: int) -> np.ndarray:
         """(N, 4) boxes in pixels of the fitted photo."""

@@ -17,10 +17,12 @@ from mmleafdet.core.errors import InputError
 from mmleafdet.data.problems import some_of
 from mmleafdet.engine.checkpoint import Checkpoint
 from mmleafdet.engine.machine import machine_values, place
-from mmleafdet.recipe.derived import DataFacts, derive, prediction_values
+from mmleafdet.recipe.derived import DataFacts, derive, prediction_values, settle_imgsz
 from mmleafdet.recipe.links import restore_links
 from mmleafdet.recipe.templates import load_template, resolve, with_recipe_options
 from mmleafdet.upstream.safe_building import registries_only, unregistered_types
+
+_KNOWN_PACKAGES = ("torch", "mmcv", "mmengine", "mmdet", "mmyolo", "mmleafdet")
 
 
 def build_model(config: dict, source: Path) -> nn.Module:
@@ -34,13 +36,19 @@ def build_model(config: dict, source: Path) -> nn.Module:
         raise InputError(f"{source}: the model cannot be built. {type(error).__name__}: {error}") from error
 
 
+def has_own_blocks(model: nn.Module) -> bool:
+    return any(type(module).__module__.partition(".")[0] not in _KNOWN_PACKAGES for module in model.modules())
+
+
 def resolve_without_data(path: Path, options: Mapping[str, Any], num_classes: int | None = None) -> dict:
     """A config for a number of classes: the given one, or else the config's own or its paper's."""
     template = with_recipe_options(load_template(path), options)
     recipe = template["recipe"]
     numbered = [f"class_{index}" for index in range(num_classes or recipe["paper_classes"])]
     classes = numbered if num_classes else recipe["classes"] or numbered
-    values = derive(recipe, DataFacts(tuple(classes))) | machine_values(recipe, torch.device("cpu"))
+    facts = DataFacts(tuple(classes))
+    settle_imgsz(recipe, facts)
+    values = derive(recipe, facts) | machine_values(recipe, torch.device("cpu"))
     return resolve(template, values | dict(ann_file="", test_split="test"), options)
 
 

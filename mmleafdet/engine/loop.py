@@ -11,6 +11,7 @@ from mmengine.runner import EpochBasedTrainLoop
 from mmyolo.registry import LOOPS
 from torch import nn
 
+from mmleafdet.engine.cuda_graph import can_be_replayed, replay_in_training
 from mmleafdet.engine.ema import WeightAverage
 from mmleafdet.engine.validation_loss import validation_loss
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
@@ -25,9 +26,11 @@ class LeafTrainLoop(EpochBasedTrainLoop):
     ``val_loss`` it has that too, for the price of another pass over the validation photos.
     """
 
-    def __init__(self, *args: Any, ema_share: float = 0.05, val_loss: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, ema_share: float = 0.05, val_loss: bool = False, cuda_graph: bool = True, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
-        self.ema_share, self.val_loss = ema_share, val_loss
+        self.ema_share, self.val_loss, self.cuda_graph = ema_share, val_loss, cuda_graph
         self.model: nn.Module = getattr(self.runner.model, "module", self.runner.model)
         self.history: list[dict[str, Any]] = []
         self.resumed: dict[str, Any] | None = None  # a state_dict, to be loaded once the optimiser is built
@@ -39,6 +42,9 @@ class LeafTrainLoop(EpochBasedTrainLoop):
         if self.resumed:
             self._load(self.resumed)
             self.resumed = None
+        if self.cuda_graph and can_be_replayed(self.model):
+            shape = (self.dataloader.batch_size, *self.dataloader.dataset[0]["inputs"].shape)
+            replay_in_training(self.model, shape, runner.optim_wrapper.dtype)
         runner.call_hook("before_train")
         while self._epoch < self._max_epochs and not self.stop_training:
             start = time.perf_counter()

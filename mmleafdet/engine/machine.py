@@ -56,6 +56,7 @@ def tune_process(device: torch.device) -> None:
         torch.cuda.set_device(device)
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     elif platform.libc_ver()[0] == "glibc":
         # glibc hands each large tensor back to the kernel, which has to zero its pages again in the next step.
         libc = ctypes.CDLL(None)

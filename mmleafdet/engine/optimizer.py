@@ -89,6 +89,14 @@ class LeafOptimWrapper(OptimWrapper):
             self.scaler.update()
             self.zero_grad()
             self.pending, self.steps = 0, self.steps + 1
+        elif self.pending == 1 and self.device_type == "cuda":
+            self._copy_gradients()
+
+    def _copy_gradients(self) -> None:
+        """A CUDA graph hands out its own buffers as gradients, and its next pass would overwrite them."""
+        parameters = [each for group in self.param_groups for each in group["params"] if each.grad is not None]
+        for parameter, copy in zip(parameters, torch._foreach_mul([each.grad for each in parameters], 1), strict=True):
+            parameter.grad = copy
 
     def state_dict(self) -> dict:
         return dict(optimizer=self.optimizer.state_dict(), scaler=self.scaler.state_dict(), steps=self.steps)

@@ -18,7 +18,7 @@ from mmleafdet.engine import work_dir
 from mmleafdet.engine.building import stored_options
 from mmleafdet.engine.checkpoint import Checkpoint, as_plain_data, load_checkpoint
 from mmleafdet.engine.machine import machine_values
-from mmleafdet.recipe.derived import DataFacts, derive
+from mmleafdet.recipe.derived import DataFacts, derive, settle_imgsz
 from mmleafdet.recipe.links import leaves, restore_links
 from mmleafdet.recipe.settings import MACHINE_KEYS, SPLIT_KEYS
 from mmleafdet.recipe.templates import load_template, resolve, with_recipe_options
@@ -79,7 +79,9 @@ def plan_run(
     if not any(len(sample.labels) for sample in dataset.splits["val"]):
         raise InputError(f"{dataset.root}: no validation photo has a box, so no epoch could be chosen. Label some.")
 
-    values = derive(recipe, DataFacts.of(dataset)) | machine_values(recipe, device)
+    facts = DataFacts.of(dataset)
+    settle_imgsz(recipe, facts)
+    values = derive(recipe, facts) | machine_values(recipe, device)
     values |= dict(ann_file=str(folder.absolute() / work_dir.MANIFEST), test_split=list(dataset.splits)[-1])
     config = as_plain_data(resolve(template, values, options) | dict(work_dir=str(folder)), config_path)
     _refuse_other_class_count(config, dataset, config_path)

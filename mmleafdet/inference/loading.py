@@ -76,7 +76,8 @@ def _load_checkpoint(path: Path, runtime: str, device: str | None, fp32: bool) -
     if not find_spec("torch"):
         raise InputError(f"{path}: a checkpoint needs PyTorch. Export it where that is installed.")
     from mmleafdet.inference.torch_runtime import TorchRuntime
-    from mmleafdet.inference.tracing import has_own_blocks, trace
+    from mmleafdet.engine.building import has_own_blocks
+    from mmleafdet.inference.tracing import trace
 
     pytorch = TorchRuntime(path, "cpu" if on_cpu else device, fp32)
 

@@ -4,20 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from torch import nn
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.data.synthetic import draw_leaf
+from mmleafdet.engine.building import has_own_blocks
 from mmleafdet.inference.graph import to_onnx
 from mmleafdet.inference.openvino_runtime import open_graph
 from mmleafdet.inference.torch_runtime import TorchRuntime
 
-_KNOWN_PACKAGES = ("torch", "mmcv", "mmengine", "mmdet", "mmyolo", "mmleafdet")
 _BOX_TOLERANCE_PX, _SCORE_TOLERANCE = 0.5, 0.005
-
-
-def has_own_blocks(model: nn.Module) -> bool:
-    return any(type(module).__module__.partition(".")[0] not in _KNOWN_PACKAGES for module in model.modules())
 
 
 def trace(pytorch: TorchRuntime, source: Path, input_size: tuple[int, int] | None = None) -> bytes:

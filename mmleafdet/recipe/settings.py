@@ -26,6 +26,12 @@ def _is_amount(value: Any) -> bool:
     return type(value) in (int, float) and value >= 0
 
 
+def _is_rate(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return all(map(_is_amount, [value.get("sgd"), value.get("adamw"), *value.values()]))
+    return _is_amount(value)
+
+
 def _is_names(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(type(x) is str for x in value) and 0 < len(set(value)) == len(value)
 
@@ -40,13 +46,16 @@ RULES: dict[str, Rule] = {
     "classes": _or_none((_is_names, "a list of different names")),
     "paper_classes": _whole(1),
     "epochs": _whole(1),
-    "imgsz": _whole(1),
+    "imgsz": _or_none(_whole(1)),
+    "crop": _or_none(
+        (lambda value: _whole(64, 4096)[0](value) and value % 32 == 0, "a multiple of 32 from 64 to 4096")
+    ),
     "fixed_imgsz": _or_none(_whole(1)),
     "batch": _whole(1),
     "seed": _whole(0, 2**32 - 1),
-    "optimizer": (lambda value: value in ("sgd", "adamw"), "'sgd' or 'adamw'"),
+    "optimizer": (lambda value: value in ("sgd", "adamw", "muon"), "'sgd', 'adamw' or 'muon'"),
     "lr": (
-        lambda value: all(map(_is_amount, map(value.get, ("sgd", "adamw")) if isinstance(value, Mapping) else [value])),
+        _is_rate,
         "a number, or dict(sgd=..., adamw=...)",
     ),
     "momentum": (lambda value: _is_amount(value) and 0 < value < 1, "a number between 0 and 1"),
@@ -72,5 +81,5 @@ def check_recipe(recipe: Mapping[str, Any], referenced: set[str]) -> None:
     for key, (holds, expected) in RULES.items():
         if not holds(recipe.get(key)):
             raise InputError(f"{key} is {recipe.get(key)!r}, but must be {expected}.")
-    if not recipe["fixed_imgsz"]:
+    if recipe["imgsz"] and not recipe["fixed_imgsz"]:
         check_imgsz(recipe["imgsz"])

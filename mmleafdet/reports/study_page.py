@@ -15,9 +15,9 @@ PAGE = "report.html"
 
 
 @plain_text()
-def write_study(folder: Path, title: str, rows: Sequence[Row], dataset: Dataset, fingerprint: str) -> Table:
+def write_study(folder: Path, title: str, rows: Sequence[Row], dataset: Dataset, fingerprint: str, split: str) -> Table:
     """The first row is the baseline. Returns the table of scores."""
-    split = list(dataset.splits)[-1]
+    split = split if split in dataset.splits else "val"
     samples, finished = dataset.splits[split], [row for row in rows if row.results]
     versions = (", ".join(map(" ".join, each.items())) for row in rows for each in row.values("versions"))
     record = dict(

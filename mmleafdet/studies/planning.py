@@ -19,7 +19,7 @@ from mmleafdet.engine.planning import Plan, plan_run
 from mmleafdet.recipe.links import restore_links
 from mmleafdet.studies.study import Study
 
-RESULT, FAILURE = "result.json", "failure.txt"
+RESULTS, FAILURE = {"test": "result.json", "val": "result_val.json"}, "failure.txt"
 # They say where a run goes on, or are named by their content or in the folder's name.
 _NOT_DECIDING = {
     "data",
@@ -36,24 +36,29 @@ _NOT_DECIDING = {
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One config with one seed. ``plan`` is its row's, for any seed and folder."""
+    """One config with one seed. ``plan`` is its row's, for any seed and folder. ``split`` is to be scored."""
 
     plan: Plan
     seed: int
     folder: Path
     options: dict[str, Any]
+    split: str
 
     @property
     def name(self) -> str:
         return self.plan.config_path.stem
 
     @property
+    def result(self) -> Path:
+        return self.folder / RESULTS[self.split]
+
+    @property
     def is_finished(self) -> bool:
-        return (self.folder / RESULT).exists()
+        return self.result.exists()
 
 
 def plan_study(
-    study: Study, seeds: Sequence[int], options: Mapping[str, Any], out: Path, device: torch.device
+    study: Study, seeds: Sequence[int], options: Mapping[str, Any], out: Path, device: torch.device, split: str = "test"
 ) -> tuple[list[Run], str]:
     """The runs, seed by seed so that a whole table comes soon, and the fingerprint of their photos and labels."""
     if not all(type(seed) is int and 0 <= seed < 2**32 for seed in seeds) or len(set(seeds)) < len(seeds):
@@ -61,9 +66,9 @@ def plan_study(
     options = {f"recipe.{key}": value for key, value in study.recipe.items()} | {"train_cfg.val_loss": True, **options}
     prepared: dict[str, Prepared] = {}
 
-    def prepare_once(source: str, split: SplitOptions) -> Prepared:
-        key = repr((source, split))
-        return prepared.get(key) or prepared.setdefault(key, prepare_for_training(source, split))
+    def prepare_once(source: str, how: SplitOptions) -> Prepared:
+        key = repr((source, how))
+        return prepared.get(key) or prepared.setdefault(key, prepare_for_training(source, how))
 
     plans = [plan_run(path, options, device, out, prepare=prepare_once) for path in study.configs]
     for plan in plans:
@@ -75,7 +80,7 @@ def plan_study(
     fingerprint = _data_digest(plans[0].dataset)
     folders = {plan: out / "runs" / f"{plan.config_path.stem}-{_digest(plan, fingerprint)[:12]}" for plan in plans}
     runs = [
-        Run(plan, seed, folder / f"seed_{seed}", options | {"recipe.seed": seed})
+        Run(plan, seed, folder / f"seed_{seed}", options | {"recipe.seed": seed}, split)
         for seed in seeds
         for plan, folder in folders.items()
     ]

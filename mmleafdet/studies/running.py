@@ -60,7 +60,7 @@ def _carry_out(run: Run, device: torch.device, imports: Sequence[str], quiet: bo
     run.folder.mkdir(parents=True, exist_ok=True)
     (failure := run.folder / FAILURE).unlink(missing_ok=True)
     job = dict(config=str(run.plan.config_path), options=run.options, folder=str(run.folder), device=str(device))
-    job |= dict(fingerprint=run.plan.origin["fingerprint"], imports=list(imports), path=sys.path)
+    job |= dict(fingerprint=run.plan.origin["fingerprint"], split=run.split, imports=list(imports), path=sys.path)
     with (run.folder / "output.txt").open("ab") if quiet else nullcontext() as output:
         line = [sys.executable, "-m", "mmleafdet.studies.worker"]
         status = subprocess.run(line, input=json.dumps(job).encode(), stdout=output, stderr=output).returncode

@@ -28,21 +28,23 @@ from mmleafdet.evaluation.results_file import read_results
 from mmleafdet.evaluation.uncertainty import resampling_weights, weighted_maps
 from mmleafdet.reports.study_rows import RESULT_VERSION, shown_photos
 from mmleafdet.reports.test_results import PREDICTIONS, Request
-from mmleafdet.studies.planning import FAILURE, RESULT
+from mmleafdet.studies.planning import FAILURE, RESULTS
 
 
-def carry_out(config: Path, options: dict[str, Any], folder: Path, device_name: str, fingerprint: str) -> None:
+def carry_out(
+    config: Path, options: dict[str, Any], folder: Path, device_name: str, fingerprint: str, split: str
+) -> None:
     device, resume = pick_device(device_name), (folder / work_dir.LAST).exists()
     plan = plan_run(config, options, device, folder, resume, overwrite=not resume)
     if plan.origin["fingerprint"] != fingerprint:
         raise InputError(f"{plan.dataset.root}: has changed since the study began. Run the command again.")
     train(plan, device)
     with work_dir.locked(folder):
-        tested = test_checkpoint(
-            Request(folder / work_dir.BEST, folder=folder / "test", overwrite=True), device, None, {}
-        )
+        scored = split if split in plan.dataset.splits else "val"
+        request = Request(folder / work_dir.BEST, split=scored, folder=folder / split, overwrite=True)
+        tested = test_checkpoint(request, device, None, {})
         assert tested
-        write_json(folder / RESULT, _result(plan, *tested), indent=None)
+        write_json(folder / RESULTS[split], _result(plan, *tested), indent=None)
 
 
 def _result(plan: Plan, metrics: dict[str, Any], test_folder: Path) -> dict[str, Any]:
@@ -83,7 +85,7 @@ def main() -> int:
     folder, sys.path[:] = Path(job["folder"]), job["path"]
     try:
         list(map(import_module, job["imports"]))
-        carry_out(Path(job["config"]), job["options"], folder, job["device"], job["fingerprint"])
+        carry_out(Path(job["config"]), job["options"], folder, job["device"], job["fingerprint"], job["split"])
     except KeyboardInterrupt:
         return 130
     except Exception as error:  # whatever it is, the study goes on

@@ -1,4 +1,5 @@
 from mmleafdet.models.necks.dm import DMNeck
+from mmleafdet.models.necks.leafdet import LeafNeck
 from mmleafdet.models.necks.rfmd import RFMDNeck
 
-__all__ = ["DMNeck", "RFMDNeck"]
+__all__ = ["DMNeck", "LeafNeck", "RFMDNeck"]
