@@ -1,4 +1,6 @@
 Collections:
+  - Name: leafdet
+    README: configs/leafdet/README.md
   - Name: YOLOv8-RFMD
     README: configs/rfmd/README.md
     Paper:
@@ -13,6 +15,7 @@ Collections:
     README: configs/baselines/README.md
 
 Models:
+  - {Name: leafdet_n, In Collection: leafdet, Config: configs/leafdet/leafdet_n.py}
   - {Name: yolov8n_rfmd, In Collection: YOLOv8-RFMD, Config: configs/rfmd/yolov8n_rfmd.py}
   - {Name: yolov8n_adown, In Collection: YOLOv8-RFMD, Config: configs/rfmd/ablation/yolov8n_adown.py}
   - {Name: yolov8n_mdfa, In Collection: YOLOv8-RFMD, Config: configs/rfmd/ablation/yolov8n_mdfa.py}

@@ -8,5 +8,5 @@ configs = [f"mmleafdet.{name}" for name in find_namespace_packages(include=["con
 setup(
     packages=code + configs,
     package_dir={"mmleafdet": "mmleafdet", "mmleafdet.configs": "configs"},
-    package_data={"": ["*.html", "*.css", "*.json", "*.yml", "py.typed"]},
+    package_data={"": ["*.html", "*.css", "*.json", "*.yml", "*.md", "*.pth", "py.typed"]},
 )

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from mmleafdet.cli.model_options import add_device_arguments, register_modules
 from mmleafdet.core.errors import InputError
+from mmleafdet.core.shipped import model_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("models", type=Path, metavar="MODEL", help="a checkpoint; further .pth files go beside it")
+    parser.add_argument(
+        "models", type=model_path, metavar="MODEL", help="a checkpoint; further .pth files go beside it"
+    )
     parser.add_argument("images", nargs="+", metavar="IMAGE", help="a photo, a folder or a glob")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     parser.add_argument(
@@ -55,7 +58,8 @@ def run(args: argparse.Namespace) -> None:
     from mmleafdet.engine.machine import pick_device
     from mmleafdet.inference.heat_maps import heat_map
 
-    shared, panels = os.path.commonpath([path.absolute().parent.parent for path in paths]), {}
+    # The parts of a path that tell the models apart. They need not lie on one drive.
+    shared, panels = len(os.path.commonprefix([path.absolute().parts[:-2] for path in paths])), {}  # noqa: RUF071
     for path in paths:
         trained = load_trained(load_checkpoint(path), pick_device(args.device))
         classes = trained.checkpoint.classes
@@ -63,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"{path}: has no class {args.class_name}. It has: {', '.join(classes)}.")
         label = classes.index(args.class_name) if args.class_name else None
         for layer in args.layer or ["neck"]:
-            panels[f"{os.path.relpath(path, shared)}\n{layer}"] = trained, layer, label
+            panels[f"{Path(*path.absolute().parts[shared:])}\n{layer}"] = trained, layer, label
     for picture, target in track(targets.items(), "Drawing", len(targets)):
         photo = picture.read()
         maps = {

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from mmleafdet.cli.model_options import add_device_arguments, register_modules
 from mmleafdet.core.errors import InputError
+from mmleafdet.core.shipped import model_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help="a checkpoint")
+    parser.add_argument("model", type=model_path, help="a checkpoint, or coffee")
     parser.add_argument("--format", required=True, choices=["onnx", "openvino"])
     parser.add_argument("--out", type=Path, required=True, help="an .onnx file; for OpenVINO a folder or an .xml file")
     parser.add_argument("--imgsz", type=int, nargs="+", metavar="N", help="a square's side, or height and width")

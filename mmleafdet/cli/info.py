@@ -7,7 +7,7 @@ from typing import Any
 
 from mmleafdet.cli.model_options import add_model_arguments, parse_cfg_options, register_modules
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.shipped import find_config
+from mmleafdet.core.shipped import find_config, model_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from mmleafdet.inference.testing import measure_cost
     from mmleafdet.reports.score_table import cost_line
 
-    path = Path(args.model)
+    path = model_path(args.model)
     config_path = find_config(args.model) if path.suffix in ("", ".py") and not is_export(path) else None
     if args.classes is not None and (args.classes < 1 or not config_path):
         raise InputError(f"--classes {args.classes}: takes a number of at least 1, and applies only to a config.")
@@ -55,7 +55,7 @@ def _cost_in_pytorch(args: argparse.Namespace, config_path: Path | None) -> dict
         config = resolve_without_data(config_path, options, args.classes)
         model = place(build_model(config, config_path), device).eval()
     else:
-        trained = load_trained(load_checkpoint(Path(args.model)), device, options=options)
+        trained = load_trained(load_checkpoint(model_path(args.model)), device, options=options)
         config, model = trained.config, trained.model
     return measure_cost(model, config["test_dataloader"]["dataset"]["imgsz"]) | dict(
         classes=config["metainfo"]["classes"]

@@ -9,7 +9,7 @@ from mmleafdet.cli.model_options import add_device_arguments, add_runtime_argume
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="a checkpoint, an .onnx file or an OpenVINO export")
+    parser.add_argument("model", help="a checkpoint, an .onnx file, an OpenVINO export, or coffee")
     parser.add_argument("sources", nargs="+", metavar="SOURCE", help="photo, folder, glob, video, camera index or URL")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the survey goes")
     parser.add_argument("--score", type=float, metavar="T", help="the least score (default: the model's own)")

@@ -12,12 +12,12 @@ from mmleafdet.cli.model_options import (
     register_modules,
 )
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.shipped import find_config
+from mmleafdet.core.shipped import find_config, model_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("config", nargs="?", help="needed only for a model with blocks of your own")
-    parser.add_argument("model", type=Path, help="a checkpoint, an .onnx file or an OpenVINO export")
+    parser.add_argument("model", type=model_path, help="a checkpoint, an .onnx file, an OpenVINO export, or coffee")
     parser.add_argument("--data", help="default: the data that the model was trained on")
     parser.add_argument("--split", choices=["test", "val", "train"], help="default: test, or val if there is none")
     parser.add_argument("--work-dir", type=Path, help="default: a new folder beside the model")

@@ -1,5 +1,6 @@
-"""The configs that come with the package."""
+"""The configs and the trained models that come with the package."""
 
+import os
 from pathlib import Path
 
 from mmleafdet.core.errors import InputError
@@ -7,6 +8,7 @@ from mmleafdet.core.errors import InputError
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds them inside the package, and a checkout beside it.
 CONFIG_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+MODEL_DIR = _PACKAGE / "weights"
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -20,3 +22,9 @@ def find_config(name_or_path: str | Path) -> Path:
     if not path.is_file():
         raise InputError(f"{name_or_path}: no such file. Give a path, or a shipped config: {', '.join(shipped)}.")
     return path
+
+
+def model_path(name: str | os.PathLike[str]) -> Path:
+    """The file of a shipped model such as ``coffee``, or else the path as given. A user's model of that name wins."""
+    path, shipped = Path(name), {path.stem: path for path in MODEL_DIR.glob("*.pth")}
+    return shipped[str(name)] if str(name) in shipped and not (path.is_file() or any(path.glob("*.bin"))) else path

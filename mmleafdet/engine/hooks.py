@@ -54,18 +54,14 @@ class ScheduleHook(Hook):
 
 @HOOKS.register_module()
 class LeafCheckpointHook(Hook):
-    """Writes ``last.pth`` at the start and after each epoch, ``best.pth`` after the best one, and ``history.json``."""
+    """Writes ``last.pth`` after each epoch, ``best.pth`` after the best one, and ``history.json``."""
 
     priority = "LOW"
-
-    def before_train(self, runner: Runner) -> None:
-        if runner.epoch == 0:
-            self.after_epoch_scored(runner)
 
     @master_only
     def after_epoch_scored(self, runner: Runner) -> None:
         loop: Any = runner.train_loop
-        folder, latest = Path(runner.work_dir), loop.history[-1] if loop.history else {}
+        folder, latest = Path(runner.work_dir), loop.history[-1]
         content = (loop.average.weights, runner.cfg.to_dict(), runner.message_hub.get_info("origin", {}), latest)
         # last.pth comes last: a run that is killed in between does the epoch again.
         if latest is loop.best_record():

@@ -23,7 +23,8 @@ class LeafTrainLoop(EpochBasedTrainLoop):
 
     After each epoch and its validation it adds a record to ``history``, and calls ``after_epoch_scored`` on the hooks
     that have it. A record has ``epoch`` (from 1), ``seconds``, ``lr``, the mean of each loss, and the scores. With
-    ``val_loss`` it has that too, for the price of another pass over the validation photos.
+    ``val_loss`` it has that too, for the price of another pass over the validation photos. ``cuda_graph``
+    lets a GPU replay the network's passes.
     """
 
     def __init__(
@@ -33,15 +34,15 @@ class LeafTrainLoop(EpochBasedTrainLoop):
         self.ema_share, self.val_loss, self.cuda_graph = ema_share, val_loss, cuda_graph
         self.model: nn.Module = getattr(self.runner.model, "module", self.runner.model)
         self.history: list[dict[str, Any]] = []
-        self.resumed: dict[str, Any] | None = None  # a state_dict, to be loaded once the optimiser is built
+        self.resumed: dict[str, Any] | None = None  # a state_dict, whose weights the model has already
 
     def run(self) -> nn.Module:
         runner = self.runner
         keep_boxes_in_fp32(self.model)
         self.average = WeightAverage(self.model, self.ema_share)
-        if self.resumed:
+        if self.resumed and self.resumed["history"]:
             self._load(self.resumed)
-            self.resumed = None
+        self.resumed = None
         if self.cuda_graph and can_be_replayed(self.model):
             shape = (self.dataloader.batch_size, *self.dataloader.dataset[0]["inputs"].shape)
             replay_in_training(self.model, shape, runner.optim_wrapper.dtype)
@@ -103,6 +104,5 @@ class LeafTrainLoop(EpochBasedTrainLoop):
         self.history = state["history"]
         self._epoch = len(self.history)
         self._iter = self._epoch * len(self.dataloader)
-        self.model.load_state_dict(state["weights"])
         self.average.load(state["average"])
         self.runner.optim_wrapper.load_state_dict(state["optimizer"])

@@ -1,4 +1,4 @@
-"""Starting from other weights: an ImageNet backbone, OpenMMLab's COCO checkpoint, or any checkpoint file."""
+"""Starting from other weights: an ImageNet backbone, OpenMMLab's COCO checkpoint, ours, or any file."""
 
 import hashlib
 import re
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from mmleafdet.core.errors import InputError
+from mmleafdet.core.shipped import model_path
 from mmleafdet.data.problems import some_of
 from mmleafdet.engine.checkpoint import is_ours, read_weights_file
 
@@ -27,7 +28,7 @@ def load_start_weights(model: nn.Module, recipe: Mapping[str, Any]) -> str:
     else:
         if source == "coco" and not (source := recipe["coco_checkpoint"]):
             raise InputError("--pretrained coco: this config has no recipe.coco_checkpoint. Give a file or a URL.")
-        content = read_weights_file(_download(source) if re.match("https?://", source) else Path(source))
+        content = read_weights_file(_download(source) if re.match("https?://", source) else model_path(source))
         weights = content.get("state_dict", content)
         if recipe["coco_pixel_std"] and not is_ours(content):
             weights = _for_our_pixels(model, weights, recipe["coco_pixel_std"])

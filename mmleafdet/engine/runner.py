@@ -2,17 +2,22 @@
 
 import copy
 import logging
+import multiprocessing
+import platform
+import sys
 import uuid
 import warnings
 from pathlib import Path
 from typing import Any
 
+import torch
 from mmengine.config import Config
 from mmengine.dist import get_world_size, is_main_process
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
 from torch import nn
 
+from mmleafdet import __version__
 from mmleafdet.engine import work_dir
 from mmleafdet.engine.distributed import in_step
 from mmleafdet.engine.terminal import TerminalHook
@@ -41,10 +46,12 @@ class LeafRunner(Runner):
     """Trains a model that is already built, initialised and on its device."""
 
     def __init__(self, model: nn.Module, config: dict) -> None:
-        # The runner formats its config four times, and yapf takes a second for each.
+        # The runner formats its config several times, and yapf takes a second for each.
         cfg = Config(config, format_python_code=False)
         arguments = Config(copy.deepcopy(config))
         arguments.train_dataloader.batch_size //= get_world_size()
+        # MMEngine would choose fork, which is unsafe on macOS.
+        arguments.env_cfg.mp_cfg.setdefault("mp_start_method", multiprocessing.get_start_method())
         super().__init__(model, cfg=cfg, **{key: arguments[key] for key in _RUNNER_KEYS if key in config})
 
     def build_logger(self, log_level: int | str = "INFO", log_file: str | None = None, **kwargs: Any) -> MMLogger:
@@ -56,6 +63,12 @@ class LeafRunner(Runner):
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
         return in_step(model)
+
+    def _log_env(self, env_cfg: dict) -> None:
+        """MMEngine's report looks for a C compiler, and complains on the terminal if there is none."""
+        self.logger.info(
+            f"mmleafdet {__version__}, torch {torch.__version__}, Python {sys.version}, {platform.platform()}"
+        )
 
     def dump_config(self) -> None:
         """``train`` has written it."""

@@ -32,6 +32,8 @@ def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) ->
     imgsz, loader = config["train_dataloader"]["dataset"]["imgsz"], config["train_dataloader"]
     if imgsz != recipe["imgsz"] and recipe["fixed_imgsz"]:
         size = f"{imgsz} px (this model's input is fixed, so imgsz {recipe['imgsz']} does not apply)"
+    elif "strides" in config["resolved"]["values"]:
+        size = f"{imgsz} px, strides {config['resolved']['values']['strides']}"
     else:
         size = f"{imgsz} px"
     epochs, batch = config["train_cfg"]["max_epochs"], loader["batch_size"]
@@ -76,7 +78,8 @@ def _optimisation(config: dict, batches: int) -> list[str]:
 
 def _augmentation(pipeline: list[dict]) -> str:
     phrases = {
-        "LeafMosaic": "mosaic for {epochs} epochs",
+        "LeafMosaic": "mosaic up to epoch {epochs}",
+        "LeafCrops": "crops of {side} px, from four photos up to epoch {epochs}",
         "YOLOv5RandomAffine": "zoom {scaling_ratio_range[0]} to {scaling_ratio_range[1]}, shift {max_translate_ratio}",
         "YOLOv5HSVRandomAug": "HSV gains {hue_delta}/{saturation_delta}/{value_delta}",
         "mmdet.RandomFlip": "{direction} flip {prob}",

@@ -14,6 +14,7 @@ from mmleafdet.core.files import write_atomically, write_json
 from mmleafdet.data.manifest import write_manifest
 from mmleafdet.engine import work_dir
 from mmleafdet.engine.building import build_model
+from mmleafdet.engine.checkpoint import save_checkpoint
 from mmleafdet.engine.machine import place, tune_process
 from mmleafdet.engine.planning import Plan
 from mmleafdet.engine.pretrained import load_start_weights
@@ -32,7 +33,7 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
     with work_dir.locked(plan.folder) if is_main_process() else nullcontext():
         if is_main_process():
             print(summary, end="\n\n", flush=True)
-            _write_setup(plan, summary)
+            _write_setup(plan, model, summary)
         barrier()
         runner = LeafRunner(place(model, device), plan.config)
         runner.logger.info(f"Summary:\n{summary}")
@@ -55,15 +56,21 @@ def _starting_model(plan: Plan) -> tuple[nn.Module, str]:
     set_random_seed(plan.config["randomness"]["seed"])
     model: Any = build_model(plan.config, plan.config_path)
     if plan.resumed and plan.resumed.training:
+        model.load_state_dict(plan.resumed.training["weights"])
         return model, f"resumed from {plan.resumed.path}, after epoch {len(plan.resumed.training['history'])}"
     model.init_weights()
     return model, load_start_weights(model, plan.config["recipe"])
 
 
-def _write_setup(plan: Plan, summary: str) -> None:
+def _write_setup(plan: Plan, model: nn.Module, summary: str) -> None:
     folder = plan.folder
     if not (plan.resumed and plan.resumed.path.parent.resolve() == folder.resolve()):
         work_dir.clear(folder)
+        # It comes first, so that a run which has written anything can be resumed.
+        weights = dict(model.state_dict())
+        state = plan.resumed.training if plan.resumed else dict(history=[], weights=weights)
+        shown = plan.resumed.weights if plan.resumed else weights
+        save_checkpoint(folder / work_dir.LAST, shown, plan.config, plan.origin, {}, state)
         write_atomically(folder / work_dir.SUMMARY, f"{summary}\n".encode())
     write_manifest(plan.dataset, folder / work_dir.MANIFEST)
     if plan.prepared.left_out:

@@ -9,6 +9,7 @@ from mmdet.structures import DetDataSample
 from torch import Tensor, nn
 
 from mmleafdet.core.timing import latency
+from mmleafdet.data.problems import counted
 
 
 def storable_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
@@ -22,7 +23,7 @@ def storable_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"{device}, {torch.cuda.get_device_name(device)}"
-    return f"CPU, {torch.backends.cpu.get_cpu_capability()}, {torch.get_num_threads()} threads"
+    return f"CPU, {torch.backends.cpu.get_cpu_capability()}, {counted(torch.get_num_threads(), 'thread')}"
 
 
 def count_parameters(model: nn.Module) -> int:

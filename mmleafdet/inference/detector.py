@@ -5,12 +5,12 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.letterbox import STRIDE
 from mmleafdet.core.prediction import Picture, Prediction
+from mmleafdet.core.shipped import model_path
 from mmleafdet.inference.loading import find_model, load_model
 from mmleafdet.inference.pipeline import Pipeline
 from mmleafdet.inference.sources import Source, expand, is_single
@@ -25,7 +25,7 @@ class Detector:
     """A trained model, ready to be called on photos.
 
     Args:
-        model: A checkpoint, an ONNX file or an OpenVINO export.
+        model: A checkpoint, an ONNX file, an OpenVINO export, or "coffee" for the shipped model.
         score_threshold: By default the model's own, which had the best F1 in validation.
         imgsz: The longer side of the input, or its fixed height and width. By default the model's own.
         tile: Look at each photo in overlapping tiles, whose longer side is this many of its pixels.
@@ -52,7 +52,7 @@ class Detector:
             raise InputError(f"The score threshold is {score_threshold}, but must be from 0 to 1.")
         if tile is not None and tile < 2 * STRIDE:
             raise InputError(f"The tile size is {tile}, but must be at least {2 * STRIDE} pixels.")
-        self.path = find_model(Path(model))
+        self.path = find_model(model_path(model))
         loaded = load_model(self.path, runtime, device, fp32)
         self.card = loaded.card if imgsz is None else loaded.card.resized(imgsz, self.path)
         self.classes, self.tile, self.max_detections = self.card.classes, tile, MAX_DETECTIONS

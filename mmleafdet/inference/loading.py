@@ -33,7 +33,7 @@ def find_model(path: Path) -> Path:
         return graphs[0]
     if not path.is_file() or path.suffix.lower() in PHOTO_SUFFIXES:
         raise InputError(
-            f"{path}: no such model. The first argument is a checkpoint, an .onnx file or an OpenVINO export."
+            f"{path}: no such model. The first argument is a checkpoint, an .onnx file, an OpenVINO export, or coffee."
         )
     return path
 
@@ -75,8 +75,8 @@ def _load_checkpoint(path: Path, runtime: str, device: str | None, fp32: bool) -
 
     if not find_spec("torch"):
         raise InputError(f"{path}: a checkpoint needs PyTorch. Export it where that is installed.")
-    from mmleafdet.inference.torch_runtime import TorchRuntime
     from mmleafdet.engine.building import has_own_blocks
+    from mmleafdet.inference.torch_runtime import TorchRuntime
     from mmleafdet.inference.tracing import trace
 
     pytorch = TorchRuntime(path, "cpu" if on_cpu else device, fp32)

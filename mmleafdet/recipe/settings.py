@@ -32,6 +32,11 @@ def _is_rate(value: Any) -> bool:
     return _is_amount(value)
 
 
+def _is_run_of_strides(value: Any) -> bool:
+    runs = [[4, 8, 16, 32][start:end] for start in range(4) for end in range(start + 1, 5)]
+    return isinstance(value, list | tuple) and list(value) in runs
+
+
 def _is_names(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(type(x) is str for x in value) and 0 < len(set(value)) == len(value)
 
@@ -50,6 +55,7 @@ RULES: dict[str, Rule] = {
     "crop": _or_none(
         (lambda value: _whole(64, 4096)[0](value) and value % 32 == 0, "a multiple of 32 from 64 to 4096")
     ),
+    "strides": _or_none((_is_run_of_strides, "a run of 4, 8, 16 and 32, such as [8, 16]")),
     "fixed_imgsz": _or_none(_whole(1)),
     "batch": _whole(1),
     "seed": _whole(0, 2**32 - 1),

@@ -11,6 +11,7 @@ from mmleafdet.core.card import ModelCard
 from mmleafdet.core.detections import Detections
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.files import write_atomically, write_json
+from mmleafdet.core.shipped import MODEL_DIR
 from mmleafdet.data.dataset import Sample
 from mmleafdet.data.folders import refuse_inside
 from mmleafdet.evaluation.evaluator import evaluate
@@ -47,7 +48,8 @@ class Trial:
         self.folder = self._claim()
 
     def _claim(self) -> Path:
-        request, default = self.request, self.request.model.absolute().parent / self.split
+        request, beside = self.request, self.request.model.absolute().parent
+        default = (Path("work_dirs", request.model.stem) if beside == MODEL_DIR else beside) / self.split
         numbered = (default.with_name(f"{default.name}_{number}") for number in itertools.count(2))
         free = (path for path in itertools.chain([default], numbered) if request.overwrite or not path.exists())
         folder, others = request.folder or next(free), (request.show_dir, request.pickle_file)

@@ -1,5 +1,7 @@
 """From a photo to a model's input: the letterbox, the cache, mosaic and batching."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -29,9 +31,9 @@ def spotted(path, width, height):
     return Sample(path, path.name, (width, height), box[None].astype(float), np.zeros(1, np.int64))
 
 
-def dataset(samples, loader, **recipe):
+def dataset(samples, loader, name="yolov8n", **recipe):
     init_default_scope("mmyolo")
-    config = resolve_without_data(find_config("yolov8n"), {f"recipe.{key}": value for key, value in recipe.items()})
+    config = resolve_without_data(find_config(name), {f"recipe.{key}": value for key, value in recipe.items()})
     options = {key: value for key, value in config[loader]["dataset"].items() if key != "type"}
     options["pipeline"] = [step for step in options["pipeline"] if "HSV" not in step["type"]]
     return LeafDataset(**options, samples=samples)
@@ -66,6 +68,34 @@ def test_boxes_follow_the_augmentation(tmp_path, epoch):
         assert white.mean() < 0.03  # only slivers at the edge go unlabelled
         counts.append(len(boxes))
     assert max(counts) > 1 if epoch == 0 else max(counts) == 1
+
+
+@quick
+@given(st.integers(0, 2**31), st.integers(0, 2), st.sampled_from([0, 39]))
+def test_boxes_follow_the_crops(tmp_path_factory, seed, position, epoch):
+    folder, sizes = tmp_path_factory.getbasetemp(), [(256, 128), (96, 256), (256, 64)]
+    samples = [spotted(folder / f"crop_{n}.png", *size) for n, size in enumerate(sizes)]
+    item = dataset(samples, "train_dataloader", "leafdet_n", imgsz=256, crop=128, epochs=40)[
+        Draw(seed, epoch, position)
+    ]
+    white = item["inputs"][0].numpy() > 190
+    assert white.shape == (128, 128)
+    boxes = item["data_samples"].gt_instances.bboxes.tensor.numpy()
+    assert len(boxes) <= (4 if epoch == 0 else 1)
+    for x1, y1, x2, y2 in np.c_[np.ceil(boxes[:, :2] + 0.5), np.floor(boxes[:, 2:] - 0.5)].astype(int):
+        assert white[y1:y2, x1:x2].all()
+    if epoch and len(boxes):
+        x, y, w, h = cv2.boundingRect(white.astype(np.uint8))
+        np.testing.assert_allclose([x, y, x + w, y + h], boxes[0], atol=0.9)
+
+
+def test_crops_favour_a_rare_class(tmp_path):
+    common = spotted(tmp_path / "spot.png", 64, 64)
+    samples = [common] * 49 + [replace(common, labels=np.array([2]))]
+    training = dataset(samples, "train_dataloader", "leafdet_n", imgsz=64, crop=64)
+    labels = np.concatenate([training[Draw(seed, 0, 0)]["data_samples"].gt_instances.labels for seed in range(200)])
+    # Half of three windows in four go to one of the two classes, which makes 19% where chance would make 2%.
+    assert 0.14 < (labels == 2).mean() < 0.26
 
 
 def test_photos_are_decoded_once_into_a_bounded_cache(tmp_path, monkeypatch):

@@ -52,16 +52,18 @@ def test_the_same_seed_gives_the_same_run_with_any_number_of_workers(run, quick_
     assert history(tmp_path)[0]["loss"] != history(run)[0]["loss"]
 
 
-@pytest.mark.parametrize("optimizer", ["sgd", "adamw"])
-def test_a_resumed_run_equals_an_unbroken_one(optimizer, quick_flags, command, tmp_path, monkeypatch):
-    train = ["train", "yolov8n", *quick_flags, "--optimizer", optimizer, "--cfg-options", "recipe.close_mosaic=2"]
+@pytest.mark.parametrize(
+    ("config", "optimizer", "batch"),
+    [("yolov8n", "sgd", 5), ("yolov8n", "adamw", 5), ("leafdet_n", "muon", 5), ("leafdet_n", "muon", 1)],
+)
+def test_a_resumed_run_equals_an_unbroken_one(config, optimizer, batch, quick_flags, command, tmp_path, monkeypatch):
+    train = ["train", config, *quick_flags, "--optimizer", optimizer, "--cfg-options", "recipe.close_mosaic=2"]
     unbroken, broken = tmp_path / "unbroken", tmp_path / "broken"
     command(*train, "--work-dir", unbroken)
     with monkeypatch.context() as patch:
-        interrupt_at(patch, 5)
+        interrupt_at(patch, batch)
         command(*train, "--work-dir", broken, fails=True)
-    assert len(history(broken)) == 2
-    assert "after epoch 2" in command("train", "yolov8n", "--resume", "--work-dir", broken)
+    assert f"after epoch {batch // 2}" in command("train", config, "--resume", "--work-dir", broken)
     assert history(broken) == history(unbroken)
     for pick in (
         lambda f: stored(f / "best.pth")["state_dict"],

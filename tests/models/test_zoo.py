@@ -92,7 +92,9 @@ def test_every_config_takes_a_step_and_predicts(name):
     step_and_predict(name, amp=False)
 
 
-@pytest.mark.parametrize("name", ["yolov8n_rfmd", "yolov8s_dm", "yolov5n", "yolov7_tiny", "faster_rcnn_r50"])
+@pytest.mark.parametrize(
+    "name", ["leafdet_n", "yolov8n_rfmd", "yolov8s_dm", "yolov5n", "yolov7_tiny", "faster_rcnn_r50"]
+)
 def test_mixed_precision(name):
     step_and_predict(name, amp=True)
 

@@ -1,8 +1,11 @@
 """``mmleafdet compare``: which runs it reuses, and what its tables say."""
 
 import csv
+import io
 import json
 import shutil
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -10,6 +13,7 @@ import torch
 from mmleafdet.core.errors import InputError
 from mmleafdet.reports.study_rows import Row
 from mmleafdet.reports.study_tables import as_latex, as_markdown, make_tables
+from mmleafdet.studies import worker
 from mmleafdet.studies.planning import plan_study
 from mmleafdet.studies.running import own_share
 from mmleafdet.studies.study import find_study, shipped_studies
@@ -40,6 +44,25 @@ def test_a_study_goes_on_past_a_failure_and_resumes(command, leaves, tmp_path):
     (run / "result.json").unlink()  # as if killed after training
     command("compare", tmp_path / "mine.yml", *flags)
     assert json.loads((run / "result.json").read_text())["history"] == result["history"]
+    assert (run / "best.pth").stat().st_mtime_ns == written
+
+
+def test_while_choosing_the_test_split_stays_unseen(command, leaves, tmp_path, monkeypatch):
+    def in_this_process(line, input, **_):
+        monkeypatch.setattr("sys.stdin", io.BytesIO(input))
+        return subprocess.CompletedProcess(line, worker.main())
+
+    monkeypatch.setattr("mmleafdet.studies.running.subprocess", SimpleNamespace(run=in_this_process))
+    monkeypatch.setattr("mmleafdet.reports.study_page.study_figures", lambda *_: [])
+    flags = ["leafdet_n", "--data", leaves, "--out", tmp_path, "--epochs", 1, "--imgsz", 64, "--seeds", 0]
+    command("compare", *flags, "--split", "val")
+    (run,) = tmp_path.glob("runs/*/seed_0")
+    assert json.loads((run / "result_val.json").read_text())["metrics"]["split"] == "val"
+    assert "validation split" in (tmp_path / "table.md").read_text(encoding="utf-8")
+    assert not list(run.glob("test*"))
+    written = (run / "best.pth").stat().st_mtime_ns
+    command("compare", *flags)
+    assert json.loads((run / "result.json").read_text())["metrics"]["split"] == "test"
     assert (run / "best.pth").stat().st_mtime_ns == written
 
 
