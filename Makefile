@@ -17,7 +17,7 @@ demo: venv
 	$(BIN)/python tools/test.py $(DEMO)/best.pth --show-dir $(DEMO)/pictures --overwrite
 
 test: venv
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
 lint: venv
 	$(BIN)/python -m ruff check .

@@ -61,8 +61,9 @@ def main():
         wait_for((root / "unbroken/curves.png").exists, process)
         seconds = time.perf_counter() - began
         process.join()
-        for number in range(args.kills):
-            folder = root / str(number)
+        number = 0
+        while number < args.kills:
+            folder = Path(tempfile.mkdtemp(dir=root))
             process = start("train", args.config, *flags, "--work-dir", folder)
             wait_for((folder / "last.pth").exists, process)  # before that there is no run to resume
             time.sleep(rng.uniform(0, 0.7 * seconds))
@@ -70,11 +71,14 @@ def main():
                 wait_for(lambda folder=folder: any(folder.glob(".*.pth.partial")), process)
             process.kill()
             process.join()
+            if not process.exitcode:  # it had finished
+                continue
+            number += 1
             left = [path.name for path in folder.glob(".*.partial")]
             (resumed := start("train", args.config, "--resume", "--work-dir", folder)).join()
             same = resumed.exitcode == 0 and outcome(folder) == outcome(root / "unbroken")
             wrong += not same
-            print(f"{number:3} status {process.exitcode}, {'the same' if same else 'DIFFERENT'}", *left, flush=True)
+            print(f"{number:3} {'the same' if same else 'DIFFERENT'}", *left, flush=True)
     sys.exit(f"{wrong} runs differ" if wrong else 0)
 
 

@@ -1,9 +1,26 @@
 import mmleafdet.register  # noqa: F401  # isort: skip
 
+import os
+
 import pytest
+import torch
 
 from mmleafdet.cli.main import main
 from mmleafdet.data.synthetic import draw_dataset
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):  # threads that outnumber the cores mostly wait for each other
+        os.environ["OMP_NUM_THREADS"] = "1"
+        torch.set_num_threads(1)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests that share a trained model go to one process."""
+    for item in items:
+        for fixture in {"overfitted", "run"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("overfitted" if "overfitted" in item.fixturenames else fixture))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,9 +1,12 @@
-"""Imports run one way, in the order that docs/architecture.md gives."""
+"""Imports run one way, in the order that docs/architecture.md gives, and the lists of dependencies agree."""
 
 import ast
 import graphlib
 import re
+import tomllib
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
 
@@ -39,3 +42,10 @@ def test_no_modules_import_each_other():
     graph = imports()
     assert "mmleafdet.engine.building" in graph["mmleafdet.engine.training"]
     graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_the_docker_image_pins_every_dependency():
+    pins = "".join((ROOT / "docker" / name).read_text() for name in ("requirements.txt", "Dockerfile"))
+    pinned = dict(re.findall(r"([\w-]+)==([\w.]+)", pins.replace("-headless", "")))
+    for needed in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
+        assert pinned[needed.name.replace("_", "-")] in needed.specifier

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mmleafdet.cli.model_options import add_device_arguments, register_modules
 from mmleafdet.core.errors import InputError
+from mmleafdet.core.files import readable
 from mmleafdet.core.shipped import model_path
 
 
@@ -67,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"{path}: has no class {args.class_name}. It has: {', '.join(classes)}.")
         label = classes.index(args.class_name) if args.class_name else None
         for layer in args.layer or ["neck"]:
-            panels[f"{Path(*path.absolute().parts[shared:])}\n{layer}"] = trained, layer, label
+            panels[readable(f"{Path(*path.absolute().parts[shared:])}\n{layer}")] = trained, layer, label
     for picture, target in track(targets.items(), "Drawing", len(targets)):
         photo = picture.read()
         maps = {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,18 @@ def write_atomically(path: Path, content: bytes | memoryview) -> None:
         partial.unlink(missing_ok=True)
 
 
+def readable(text: str) -> str:
+    """Valid Unicode. The bytes of a file name that the locale could not spell are read as UTF-8, or else escaped."""
+
+    def as_utf8(run: re.Match[str]) -> str:
+        return run[0].encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+    return re.sub("[\udc80-\udcff]+", as_utf8, text).encode(errors="backslashreplace").decode()
+
+
+def write_readable(path: Path, text: str) -> None:
+    write_atomically(path, readable(text).encode())
+
+
 def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
-    write_atomically(
-        path, (json.dumps(value, indent=indent, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
-    )
+    write_readable(path, json.dumps(value, indent=indent, ensure_ascii=False) + "\n")

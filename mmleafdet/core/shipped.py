@@ -4,11 +4,7 @@ import os
 from pathlib import Path
 
 from mmleafdet.core.errors import InputError
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel holds them inside the package, and a checkout beside it.
-CONFIG_DIR = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
-MODEL_DIR = _PACKAGE / "weights"
+from mmleafdet.locations import CONFIG_DIR, MODEL_DIR
 
 
 def shipped_configs() -> dict[str, Path]:

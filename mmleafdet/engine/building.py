@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from mmengine.logging import MMLogger
 from mmengine.registry import init_default_scope
 from mmyolo.registry import MODELS
 from torch import nn
+from torch.nn.modules.module import register_module_parameter_registration_hook
+from torch.utils.hooks import RemovableHandle
 
 from mmleafdet.core.errors import InputError
 from mmleafdet.data.problems import some_of
@@ -22,6 +25,7 @@ from mmleafdet.recipe.links import restore_links
 from mmleafdet.recipe.templates import load_template, resolve, with_recipe_options
 from mmleafdet.upstream.safe_building import registries_only, unregistered_types
 
+_BYTES_A_TENSOR = 10_000
 _KNOWN_PACKAGES = ("torch", "mmcv", "mmengine", "mmdet", "mmyolo", "mmleafdet")
 
 
@@ -108,10 +112,23 @@ def load_trained(
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{checkpoint.path}: its config is damaged ({error!r}). Use another checkpoint.") from error
     refuse_unregistered(used, checkpoint)
-    with registries_only():
+    with registries_only(), nullcontext() if config_path else _no_larger_than(checkpoint):
         model = build_model(config, config_path or checkpoint.path)
     _load_every_weight(model, checkpoint, config_path)
     return TrainedModel(place(model, device).eval(), config, checkpoint)
+
+
+def _no_larger_than(checkpoint: Checkpoint) -> RemovableHandle:
+    """Stop a config that asks for far more than its file holds, before it has used up the memory."""
+    # Some of our layers are built twice, and replace a larger stock one.
+    left = 4 * sum(getattr(value, "nbytes", 0) + _BYTES_A_TENSOR for value in checkpoint.weights.values())
+
+    def count(module: nn.Module, name: str, parameter: nn.Parameter) -> None:
+        nonlocal left
+        if (left := left - parameter.nbytes // 2 - _BYTES_A_TENSOR) < 0:
+            raise ValueError("it is far larger than the weights in the file")
+
+    return register_module_parameter_registration_hook(count)
 
 
 def _load_every_weight(model: nn.Module, checkpoint: Checkpoint, config_path: Path | None) -> None:

@@ -10,7 +10,7 @@ from mmengine.runner import set_random_seed
 from torch import nn
 
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.files import write_atomically, write_json
+from mmleafdet.core.files import readable, write_json, write_readable
 from mmleafdet.data.manifest import write_manifest
 from mmleafdet.engine import work_dir
 from mmleafdet.engine.building import build_model
@@ -36,7 +36,7 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
             _write_setup(plan, model, summary)
         barrier()
         runner = LeafRunner(place(model, device), plan.config)
-        runner.logger.info(f"Summary:\n{summary}")
+        runner.logger.info(f"Summary:\n{readable(summary)}")
         runner.message_hub.update_info("origin", plan.origin)
         loop: Any = runner.train_loop
         loop.resumed = plan.resumed and plan.resumed.training
@@ -71,8 +71,8 @@ def _write_setup(plan: Plan, model: nn.Module, summary: str) -> None:
         state = plan.resumed.training if plan.resumed else dict(history=[], weights=weights)
         shown = plan.resumed.weights if plan.resumed else weights
         save_checkpoint(folder / work_dir.LAST, shown, plan.config, plan.origin, {}, state)
-        write_atomically(folder / work_dir.SUMMARY, f"{summary}\n".encode())
+        write_readable(folder / work_dir.SUMMARY, f"{summary}\n")
     write_manifest(plan.dataset, folder / work_dir.MANIFEST)
     if plan.prepared.left_out:
         write_json(folder / work_dir.LEFT_OUT, plan.prepared.left_out)
-    write_atomically(folder / work_dir.CONFIG, Config(plan.config).pretty_text.encode())
+    write_readable(folder / work_dir.CONFIG, Config(plan.config).pretty_text)

@@ -9,7 +9,7 @@ from typing import Any
 from mmengine.config import Config
 
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.shipped import CONFIG_DIR
+from mmleafdet.locations import CONFIG_DIR
 from mmleafdet.recipe.links import fill_links, linked_names, restore_links, value_at
 from mmleafdet.recipe.settings import check_recipe
 

@@ -8,7 +8,7 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from mmleafdet import __version__
-from mmleafdet.core.files import write_atomically
+from mmleafdet.core.files import write_readable
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
@@ -20,7 +20,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
         lstrip_blocks=True,
     )
     page = environment.get_template(template).render(version=__version__, **values)
-    write_atomically(path, page.encode(errors="replace"))
+    write_readable(path, page)
 
 
 def embedded_jpeg(photo: np.ndarray) -> str:

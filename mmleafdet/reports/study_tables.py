@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mmleafdet.core.files import write_atomically
+from mmleafdet.core.files import write_readable
 from mmleafdet.evaluation.uncertainty import Difference
 from mmleafdet.reports.score_table import SCORE_TITLES, percent
 from mmleafdet.reports.spreadsheet import open_csv
@@ -128,7 +128,7 @@ def as_latex(title: str, tables: Sequence[Table], notes: Sequence[str]) -> str:
 
 def write_tables(folder: Path, title: str, tables: Sequence[Table], notes: Sequence[str]) -> None:
     for name, render in (("table.md", as_markdown), ("table.tex", as_latex)):
-        write_atomically(folder / name, render(title, tables, notes).encode(errors="replace"))
+        write_readable(folder / name, render(title, tables, notes))
 
 
 def write_csv(path: Path, rows: Sequence[Row], classes: Sequence[str], record: dict[str, str]) -> None:

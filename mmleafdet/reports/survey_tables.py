@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mmleafdet.core.boxes import union_area
-from mmleafdet.core.files import write_atomically
+from mmleafdet.core.files import write_readable
 from mmleafdet.core.prediction import Prediction
 from mmleafdet.reports.spreadsheet import open_csv
 
@@ -64,11 +64,11 @@ class SurveyTables:
         if place:
             geometry = dict(type="Point", coordinates=[round(degrees, 7) for degrees in place])
             properties = dict(zip(self._columns, row, strict=True))
-            self._points.append(json.dumps(dict(type="Feature", geometry=geometry, properties=properties)))
+            self._points.append(
+                json.dumps(dict(type="Feature", geometry=geometry, properties=properties), ensure_ascii=False)
+            )
 
     def _write_places(self) -> None:
         if self._points:
             features = ",\n".join(self._points)
-            write_atomically(
-                self._folder / PLACES, f'{{"type": "FeatureCollection", "features": [\n{features}\n]}}\n'.encode()
-            )
+            write_readable(self._folder / PLACES, f'{{"type": "FeatureCollection", "features": [\n{features}\n]}}\n')

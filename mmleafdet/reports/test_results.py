@@ -11,12 +11,12 @@ from mmleafdet.core.card import ModelCard
 from mmleafdet.core.detections import Detections
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.files import write_atomically, write_json
-from mmleafdet.core.shipped import MODEL_DIR
 from mmleafdet.data.dataset import Sample
 from mmleafdet.data.folders import refuse_inside
 from mmleafdet.evaluation.evaluator import evaluate
 from mmleafdet.evaluation.results_file import write_results
 from mmleafdet.evaluation.splits import choose_split, data_for_model
+from mmleafdet.locations import MODEL_DIR
 from mmleafdet.reports.annotated import write_annotated
 from mmleafdet.reports.plots import plot_confusion, plot_pr_curves
 

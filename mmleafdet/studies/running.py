@@ -11,7 +11,7 @@ from contextlib import nullcontext
 
 import torch
 
-from mmleafdet.core.files import write_atomically
+from mmleafdet.core.files import write_readable
 from mmleafdet.engine.machine import pick_device
 from mmleafdet.studies.planning import FAILURE, Run
 
@@ -65,5 +65,5 @@ def _carry_out(run: Run, device: torch.device, imports: Sequence[str], quiet: bo
         line = [sys.executable, "-m", "mmleafdet.studies.worker"]
         status = subprocess.run(line, input=json.dumps(job).encode(), stdout=output, stderr=output).returncode
     if not run.is_finished and not failure.exists() and status not in (130, -2):
-        write_atomically(failure, f"Its process ended with status {status}, perhaps for lack of memory.".encode())
+        write_readable(failure, f"Its process ended with status {status}, perhaps for lack of memory.")
     return status

@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.shipped import CONFIG_DIR, find_config
+from mmleafdet.core.shipped import find_config
+from mmleafdet.locations import CONFIG_DIR
 
 _KIND_NAMES = {str: "text", list: "a list that is not empty", dict: "a mapping"}
 

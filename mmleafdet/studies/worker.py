@@ -16,7 +16,7 @@ import numpy as np
 from mmleafdet import __version__
 from mmleafdet.core.detections import Detections
 from mmleafdet.core.errors import InputError
-from mmleafdet.core.files import write_atomically, write_json
+from mmleafdet.core.files import write_json, write_readable
 from mmleafdet.data.dataset import Sample
 from mmleafdet.engine import work_dir
 from mmleafdet.engine.machine import pick_device
@@ -92,7 +92,7 @@ def main() -> int:
         if not isinstance(error, InputError):
             traceback.print_exc()
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        write_atomically(folder / FAILURE, cause.encode(errors="replace"))
+        write_readable(folder / FAILURE, cause)
         return 1
     return 0
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mmengine.config import Config
 
-from mmleafdet.core.shipped import CONFIG_DIR
+from mmleafdet.locations import CONFIG_DIR
 
 _stock_locate = Config._get_cfg_path
 

@@ -7,10 +7,11 @@ from mmdet.structures import DetDataSample
 from mmengine.optim import build_optim_wrapper
 from mmengine.structures import InstanceData
 
-from mmleafdet.core.shipped import CONFIG_DIR, find_config, shipped_configs
+from mmleafdet.core.shipped import find_config, shipped_configs
 from mmleafdet.engine.building import build_model, resolve_without_data
 from mmleafdet.engine.machine import place
 from mmleafdet.evaluation.cost import count_flops, count_parameters
+from mmleafdet.locations import CONFIG_DIR
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
 
 # By arithmetic from the definitions, with 4 classes for the mulberry paper's rows and 2 for the cucumber paper's.
