@@ -35,8 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parse(argv)
         return args.run(args) or 0
     except (InputError, OSError) as error:
-        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
-        print(without_secrets(f"error: {cause}", argv), file=sys.stderr)
+        print(without_secrets(f"error: {_cause(error)}", argv), file=sys.stderr)
     except ModuleNotFoundError as error:
         print(
             f"error: this needs {error.name}, which is not installed. A light install only predicts.", file=sys.stderr
@@ -49,6 +48,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("Interrupted.", file=sys.stderr)
         return 130
     return 1
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:  # a copy has two files
+        return f"{' to '.join(map(str, filter(None, [error.filename, error.filename2])))}: {error.strerror}."
+    return str(error)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

@@ -124,4 +124,7 @@ def open_export(path: Path, fp32: bool) -> tuple[ModelCard, OpenVinoRuntime]:
 
 def save_export(model: ov.Model, card: ModelCard, path: Path) -> None:
     model.set_rt_info(card.to_json(), _CARD_PATH)
-    ov.save_model(model, path, compress_to_fp16=False)
+    try:
+        ov.save_model(model, path, compress_to_fp16=False)
+    except RuntimeError as error:
+        raise InputError(f"{path}: cannot be written ({error}). Check that its disk has room.") from error
