@@ -2,7 +2,7 @@
 _base_ = "../_base_/yolov8.py"
 
 recipe = dict(
-    epochs=100,
+    epochs=60,
     imgsz=None,  # from the sizes of the boxes
     crop=320,
     optimizer="muon",
@@ -16,7 +16,7 @@ model = dict(
     backbone=dict(out_indices=(1, 2, 3, 4)),
     neck=dict(_delete_=True, type="LeafNeck", channels=[32, 64, 128, 256], strides="$strides"),
     bbox_head=dict(
-        head_module=dict(type="SlimHeadModule", in_channels="$level_channels", featmap_strides="$strides", depth=2),
+        head_module=dict(type="SlimHeadModule", in_channels="$level_channels", featmap_strides="$strides"),
         prior_generator=dict(type="mmdet.MlvlPointGenerator", offset=0.5, strides="$strides"),
     ),
     train_cfg=dict(assigner=dict(min_side="$least_assigned_side")),

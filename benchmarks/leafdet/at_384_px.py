@@ -1,0 +1,3 @@
+_base_ = "mmleafdet::leafdet/leafdet_n.py"
+
+recipe = dict(imgsz=384, strides=[8, 16])

@@ -1,0 +1,6 @@
+_base_ = "mmleafdet::leafdet/leafdet_n.py"
+
+_pipeline = _base_.train_dataloader.dataset.pipeline
+_pipeline[0].update(on_lesions=0.0, balance=0.0)
+train_dataloader = dict(dataset=dict(pipeline=_pipeline))
+del _pipeline

@@ -1,0 +1,3 @@
+_base_ = "mmleafdet::leafdet/leafdet_n.py"
+
+recipe = dict(strides=[4, 8, 16])
