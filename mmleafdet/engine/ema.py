@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
-from mmleafdet.evaluation.cost import storable_weights
+from mmleafdet.evaluation.cost import rounded_weights
 
 
 class WeightAverage:
@@ -33,7 +33,7 @@ class WeightAverage:
     def in_model(self) -> Iterator[None]:
         """Put the average into the model, rounded as it is saved, so that the saved file gives the same scores."""
         trained = {name: value.clone() for name, value in self.model.state_dict().items()}
-        self.model.load_state_dict(storable_weights(self.weights))
+        self.model.load_state_dict(rounded_weights(self.weights))
         try:
             yield
         finally:

@@ -51,7 +51,7 @@ class LeafTrainLoop(EpochBasedTrainLoop):
             start = time.perf_counter()
             self._losses: dict[str, list[float]] = defaultdict(list)
             self.run_epoch()
-            if not all(value.isfinite().all() for value in self.average.weights.values()):
+            if not torch.stack([value.isfinite().all() for value in self.average.weights.values()]).all():
                 raise FloatingPointError("the weights are no longer finite")
             record = {name: float(np.mean(values)) for name, values in self._losses.items()} | self._validate()
             lr = runner.optim_wrapper.param_groups[0]["lr"]
@@ -68,9 +68,14 @@ class LeafTrainLoop(EpochBasedTrainLoop):
         outputs = runner.model.train_step(data_batch, optim_wrapper=wrapper)
         if not wrapper.pending:
             self.average.update(wrapper.steps)
+        outputs |= wrapper.to_log
+        # All at once: each number that is read from a GPU waits for it.
+        outputs = dict(zip(outputs, torch.stack([value.float() for value in outputs.values()]).tolist(), strict=True))
+        if not np.isfinite(outputs["loss"]):
+            raise FloatingPointError(f"the loss is {outputs['loss']}")
         for name, value in outputs.items():
             if "loss" in name:
-                self._losses[name].append(value.item())
+                self._losses[name].append(value)
         runner.call_hook("after_train_iter", batch_idx=idx, data_batch=data_batch, outputs=outputs)
         self._iter += 1
 

@@ -4,9 +4,11 @@ import ctypes
 import os
 import platform
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 import torch
+from mmengine.model import BaseDataPreprocessor
 from torch import nn
 
 from mmleafdet.core.errors import InputError
@@ -47,6 +49,8 @@ def place(model: nn.Module, device: torch.device) -> nn.Module:
     for module in model.modules():
         if isinstance(module, nn.SiLU):
             module.inplace = False  # its backward pass needs the input, so autograd would copy that first
+        elif isinstance(module, BaseDataPreprocessor):
+            module._non_blocking = True  # or each photo's boxes wait for the GPU
     return model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
@@ -57,6 +61,8 @@ def tune_process(device: torch.device) -> None:
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        # In that mode torchvision swaps RoIAlign for a Python version, which asks for over 100 GiB.
+        vars(import_module("torchvision.ops.roi_align"))["_roi_align"] = torch.ops.torchvision.roi_align
     elif platform.libc_ver()[0] == "glibc":
         # glibc hands each large tensor back to the kernel, which has to zero its pages again in the next step.
         libc = ctypes.CDLL(None)

@@ -70,6 +70,7 @@ class LeafOptimWrapper(OptimWrapper):
         self.accumulate = 1  # ScheduleHook ramps it up
         self.pending = 0
         self.steps = 0
+        self.to_log: dict[str, Tensor] = {}
 
     @contextmanager
     def optim_context(self, model: nn.Module) -> Iterator[None]:
@@ -77,14 +78,13 @@ class LeafOptimWrapper(OptimWrapper):
             yield
 
     def update_params(self, loss: Tensor, *unused: Any, **unused_options: Any) -> None:
-        if not loss.isfinite():
-            raise FloatingPointError(f"the loss is {loss.item()}")
         self.scaler.scale(loss).backward()
         self.pending += 1
         if self.pending >= self.accumulate:
             self.scaler.unscale_(self.optimizer)
             if self.clip_grad_kwargs:
-                self._clip_grad()
+                norm = self.clip_func(self._learning(), **self.clip_grad_kwargs)
+                self.to_log = {} if norm is None else {self.grad_name: norm}
             self.scaler.step(self.optimizer)
             self.scaler.update()
             self.zero_grad()
@@ -92,9 +92,12 @@ class LeafOptimWrapper(OptimWrapper):
         elif self.pending == 1 and self.device_type == "cuda":
             self._copy_gradients()
 
+    def _learning(self) -> list[Tensor]:
+        return [each for group in self.param_groups for each in group["params"] if each.grad is not None]
+
     def _copy_gradients(self) -> None:
         """A CUDA graph hands out its own buffers as gradients, and its next pass would overwrite them."""
-        parameters = [each for group in self.param_groups for each in group["params"] if each.grad is not None]
+        parameters = self._learning()
         for parameter, copy in zip(parameters, torch._foreach_mul([each.grad for each in parameters], 1), strict=True):
             parameter.grad = copy
 

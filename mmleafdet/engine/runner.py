@@ -7,11 +7,13 @@ import platform
 import sys
 import uuid
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 from mmengine.config import Config
+from mmengine.dataset import pseudo_collate
 from mmengine.dist import get_world_size, is_main_process
 from mmengine.logging import MMLogger
 from mmengine.runner import Runner
@@ -42,6 +44,14 @@ _RUNNER_KEYS = (
 )
 
 
+def _stacking_collate(samples: Sequence[dict]) -> dict:
+    """Photos of one shape travel to the device as one tensor, and are normalised there at once."""
+    batch = pseudo_collate(samples)
+    if len({pixels.shape for pixels in batch["inputs"]}) == 1:
+        batch["inputs"] = torch.stack(batch["inputs"])
+    return batch
+
+
 class LeafRunner(Runner):
     """Trains a model that is already built, initialised and on its device."""
 
@@ -50,6 +60,8 @@ class LeafRunner(Runner):
         cfg = Config(config, format_python_code=False)
         arguments = Config(copy.deepcopy(config))
         arguments.train_dataloader.batch_size //= get_world_size()
+        for loader in (arguments.train_dataloader, arguments.val_dataloader):
+            loader.setdefault("collate_fn", _stacking_collate)
         # MMEngine would choose fork, which is unsafe on macOS.
         arguments.env_cfg.mp_cfg.setdefault("mp_start_method", multiprocessing.get_start_method())
         super().__init__(model, cfg=cfg, **{key: arguments[key] for key in _RUNNER_KEYS if key in config})

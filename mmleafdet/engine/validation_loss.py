@@ -19,6 +19,7 @@ def validation_loss(model: Any, loader: Any, train_batch: int) -> float:
         for sample in batch["data_samples"]:
             boxes, labels = dataset.fitted_boxes(sample.img_id), dataset.samples[sample.img_id].labels
             sample.gt_instances = InstanceData(bboxes=torch.tensor(boxes).float(), labels=torch.tensor(labels))
+            del sample.ignored_instances  # empty, but anchor heads would ask for its boxes
         loss = model.parse_losses(model(**model.data_preprocessor(batch), mode="loss"))[0].item()
         # A YOLO's loss is a sum over its photos, and the others' a mean.
         total, photos = total + loss * (train_batch if is_yolo else len(batch["inputs"])), photos + len(batch["inputs"])

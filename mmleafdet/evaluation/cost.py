@@ -12,12 +12,16 @@ from mmleafdet.core.timing import latency
 from mmleafdet.data.problems import counted
 
 
-def storable_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
-    """Weights as they are kept for use: on the CPU, in fp16. BatchNorm's variances can overflow that, and stay."""
+def rounded_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Weights as they are kept for use, in fp16. BatchNorm's variances can overflow that, and stay."""
     return {
-        name: (value.half() if value.is_floating_point() and "running_" not in name else value.clone()).cpu()
+        name: value.half() if value.is_floating_point() and "running_" not in name else value.clone()
         for name, value in weights.items()
     }
+
+
+def storable_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: value.cpu() for name, value in rounded_weights(weights).items()}
 
 
 def describe_device(device: torch.device) -> str:

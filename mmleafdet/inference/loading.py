@@ -77,11 +77,12 @@ def _load_checkpoint(path: Path, runtime: str, device: str | None, fp32: bool) -
         raise InputError(f"{path}: a checkpoint needs PyTorch. Export it where that is installed.")
     from mmleafdet.engine.building import has_own_blocks
     from mmleafdet.inference.torch_runtime import TorchRuntime
-    from mmleafdet.inference.tracing import trace
 
     pytorch = TorchRuntime(path, "cpu" if on_cpu else device, fp32)
 
     def compiled() -> Runtime:
+        from mmleafdet.inference.tracing import trace
+
         try:
             graph = trace(pytorch, path)
         except InputError:

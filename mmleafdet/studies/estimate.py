@@ -21,7 +21,8 @@ _CPU_PHOTOS = 2  # more gain a CPU little
 
 def seconds_an_epoch(plan: Plan, device: torch.device) -> float:
     loader, dtype = plan.config["train_dataloader"], DTYPES[plan.config["optim_wrapper"]["precision"]]
-    photos, side = loader["batch_size"] if device.type == "cuda" else _CPU_PHOTOS, loader["dataset"]["imgsz"]
+    photos, imgsz = loader["batch_size"] if device.type == "cuda" else _CPU_PHOTOS, loader["dataset"]["imgsz"]
+    side = loader["dataset"]["pipeline"][0].get("side", imgsz)  # of a crop
     model: Any = place(build_model(plan.config, plan.config_path), device)
     keep_boxes_in_fp32(model)
     for _ in range(2):
@@ -32,7 +33,8 @@ def seconds_an_epoch(plan: Plan, device: torch.device) -> float:
         torch.get_device_module(device).synchronize()
     splits = plan.dataset.splits
     # A validation photo takes a forward pass for the scores, and one for the loss.
-    return (time.perf_counter() - start) / photos * (len(splits["train"]) + len(splits["val"]) / 2)
+    passes = len(splits["train"]) + len(splits["val"]) / 2 * (imgsz / side) ** 2
+    return (time.perf_counter() - start) / photos * passes
 
 
 def _loss_on_noise(model: Any, photos: int, side: int) -> torch.Tensor:

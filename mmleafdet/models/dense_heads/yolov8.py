@@ -52,7 +52,8 @@ class LeafYOLOv8Head(YOLOv8Head):
         priors = torch.cat(self.prior_generator.grid_priors(sizes, device=logits.device, with_stride=True))
         boxes = torch.cat([truth.bboxes for truth in batch_gt_instances])
         labels = torch.cat([truth.labels for truth in batch_gt_instances])
-        photos = torch.repeat_interleave(labels.new_tensor([len(truth) for truth in batch_gt_instances]))
+        counts = torch.tensor([len(truth) for truth in batch_gt_instances])
+        photos = torch.repeat_interleave(counts).to(labels.device, non_blocking=True)
 
         with torch.no_grad():
             every_box = self.decode(_by_point([self.head_module.expected_sides(x) for x in side_logits]), priors)

@@ -58,7 +58,7 @@ class LesionAssigner:
             alignment = logits[photos[box], point, labels[box]].sigmoid() ** self.alpha * overlap**self.beta
             table = alignment.new_full(inside.shape, -1).index_put_((row, point), alignment)
             best = table.topk(min(self.topk, len(points))).indices
-            chosen = torch.zeros_like(inside).scatter_(1, best, True)[row, point]
+            chosen = torch.zeros_like(inside).scatter_(1, best, True)[row, point].nonzero()[:, 0]
             claims.append([values[chosen] for values in (box, point, overlap, alignment)])
         box, point, overlap, alignment = map(torch.cat, zip(*claims, strict=True))
 
@@ -84,4 +84,4 @@ def _best_claims(cell: Tensor, overlap: Tensor) -> Tensor:
     """The indices of the claims that have the highest overlap among those on their cell."""
     order = overlap.argsort(descending=True, stable=True)
     cell, by_cell = cell[order].sort(stable=True)
-    return order[by_cell[cell.diff(prepend=cell.new_tensor([-1])) != 0]]
+    return order[by_cell[cell.diff(prepend=cell.new_full([1], -1)) != 0]]
