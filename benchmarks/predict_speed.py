@@ -2,8 +2,9 @@
 
     python benchmarks/predict_speed.py RFMD.pth V8N.pth --photos data/coffee/images/val --peer-python peer/bin/python
 
-The peers get these two checkpoints' weights. The other shapes and the video are made from the photos. After a
-warm-up the sides take turns, and a figure is the median round's milliseconds a photo.
+The peers get these two checkpoints' weights. Our sides are the first, and the shipped leafdet_n, which the ratios are
+against. The other shapes and the video are made from the photos. After a warm-up the sides take turns, and a figure is
+the median round's milliseconds a photo.
 """
 
 import argparse
@@ -57,7 +58,9 @@ def compare(title, count, sides, rounds):
     times = {name: 1000 * statistics.median(each[name][0] for each in results) / count for name in sides}
     print(title)
     for name, ms in times.items():
-        print(f"  {name:34}{ms:8.1f} ms {ms / times['ours']:6.2f}x {results[0][name][1]:6} boxes", flush=True)
+        print(
+            f"  {name:34}{ms:8.1f} ms {ms / next(iter(times.values())):6.2f}x {results[0][name][1]:6} boxes", flush=True
+        )
 
 
 def network_alone(detector, work_dir, rounds):
@@ -101,9 +104,7 @@ def main():
         return json.loads(answer.removeprefix("result "))
 
     def row(title, kind, sources, draw=False):
-        detector = Detector(args.rfmd, imgsz=640, score_threshold=0.25, runtime="openvino")  # the peer's threshold
-
-        def ours():
+        def ours(detector):
             if not draw:
                 return sum(len(found) for source in sources for found in detector.stream(source))
             shutil.rmtree(out := args.work_dir / "survey", ignore_errors=True)
@@ -118,8 +119,11 @@ def main():
             }
             if shape := RECTANGLES.get(kind):
                 peers |= {f"{name}, rectangular export": (name.lower(), shape) for name in ("YOLOv8n", "YOLO26n")}
-        sides = {name: partial(ask, *peer, sources, draw) for name, peer in peers.items()}
-        compare(f"{kind}, {title}", inputs[kind][1], dict(ours=partial(timed, ours)) | sides, args.rounds)
+        options = dict(imgsz=640, score_threshold=0.25, runtime="openvino")  # the peer's threshold
+        models = {"leafdet_n": "coffee", "YOLOv8-RFMD": args.rfmd}
+        sides = {name: partial(timed, partial(ours, Detector(model, **options))) for name, model in models.items()}
+        sides |= {name: partial(ask, *peer, sources, draw) for name, peer in peers.items()}
+        compare(f"{kind}, {title}", inputs[kind][1], sides, args.rounds)
 
     for kind, (source, _) in inputs.items():
         if not args.only or kind in args.only:

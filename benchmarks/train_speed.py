@@ -2,8 +2,8 @@
 
     python benchmarks/train_speed.py --data data/coffee --peer-python peer/bin/python
 
-Each side trains the first --epochs of the short recipe, as a process of its own. Its time is the median epoch's,
-loading and validation included. A side that --work-dir already holds is not run again.
+Each side trains the first --epochs of the short recipe (leafdet_n, of its own), as a process of its own. Its time is
+the median epoch's, loading and validation included. A side that --work-dir already holds is not run again.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from pathlib import Path
 PEERS = Path(__file__).parent / "peers"
 OURS, THEIRS, STOCK = "our YOLOv8n", "Ultralytics YOLOv8n", "stock MMYOLO YOLOv8n"
 OUR_RFMD, PUBLISHED = "our YOLOv8-RFMD", "published YOLOv8-RFMD"
+LEAFDET, THEIRS_640 = "leafdet_n", "Ultralytics at 640 px"
 
 
 def commands(peer_python):
@@ -27,6 +28,8 @@ def commands(peer_python):
     return {
         THEIRS: [*ultralytics, "yolov8n", *recipe],
         OURS: [*ours, "yolov8n", *recipe, "--optimizer", "adamw", "--device", "cpu"],  # as Ultralytics chooses
+        LEAFDET: [*ours, "leafdet_n", "--device", "cpu"],
+        THEIRS_640: [*ultralytics, "yolov8n", *recipe, "--imgsz", "640"],
         STOCK: [sys.executable, PEERS / "train_mmyolo.py", *recipe[2:]],
         PUBLISHED: [*ultralytics, "rfmd", *recipe],
         OUR_RFMD: [*ours, "yolov8n_rfmd", *recipe, "--device", "cpu"],
@@ -70,7 +73,7 @@ def main():
         seconds[side], peak[side] = statistics.median(result["seconds"]), result["peak_gib"]
         each = ", ".join(f"{value:.1f}" for value in result["seconds"])
         print(f"{side:24}{seconds[side]:6.1f} s an epoch ({each}), {peak[side]:.2f} GiB", flush=True)
-    for ours, peer in ((OUR_RFMD, PUBLISHED), (OURS, THEIRS), (OURS, STOCK)):
+    for ours, peer in ((OUR_RFMD, PUBLISHED), (OURS, THEIRS), (OURS, STOCK), (LEAFDET, THEIRS), (LEAFDET, THEIRS_640)):
         speed, memory = seconds[peer] / seconds[ours], peak[ours] / peak[peer]
         print(f"{ours} against {peer}: {speed:.2f} times as fast, in {memory:.0%} of the memory")
 

@@ -36,6 +36,12 @@ def weighted_maps(ranked: Ranked, samples: Sequence[Sample], num_classes: int, w
     return sums / (totals > 0).sum(1, keepdims=True).clip(min=1)
 
 
+def resampled_maps(ranked: Ranked, samples: Sequence[Sample], num_classes: int) -> dict[str, list[float]]:
+    """``map50`` and ``map50_95`` on each resample of the photos, as a result keeps them."""
+    maps = weighted_maps(ranked, samples, num_classes, resampling_weights(len(samples)))
+    return dict(map50=maps[:, 0].round(4).tolist(), map50_95=maps.mean(1).round(4).tolist())
+
+
 @dataclass(frozen=True)
 class Difference:
     """A row's mean score less the baseline's, with a 95% interval, which with one seed each covers the photos alone."""

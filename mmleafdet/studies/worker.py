@@ -25,7 +25,7 @@ from mmleafdet.engine.testing import test_checkpoint
 from mmleafdet.engine.training import train
 from mmleafdet.evaluation.evaluator import evaluate
 from mmleafdet.evaluation.results_file import read_results
-from mmleafdet.evaluation.uncertainty import resampling_weights, weighted_maps
+from mmleafdet.evaluation.uncertainty import resampled_maps
 from mmleafdet.reports.study_rows import RESULT_VERSION, shown_photos
 from mmleafdet.reports.test_results import PREDICTIONS, Request
 from mmleafdet.studies.planning import FAILURE, RESULTS
@@ -53,7 +53,6 @@ def _result(plan: Plan, metrics: dict[str, Any], test_folder: Path) -> dict[str,
     samples = dataset.splits[metrics["split"]]
     detections = read_results(test_folder / PREDICTIONS, dataset, metrics["split"])
     evaluation = evaluate(samples, detections, dataset.classes, metrics["score_threshold"])
-    resampled = weighted_maps(evaluation.ranked, samples, len(dataset.classes), resampling_weights(len(samples)))
     history = json.loads((plan.folder / work_dir.HISTORY).read_bytes())
     curves = {key: [row.get(key) for row in history] for key in ("loss", "val_loss", "map50", "map50_95", "seconds")}
     optimizer, start = plan.config["optim_wrapper"]["optimizer"], recipe["pretrained"] or recipe["imagenet_backbone"]
@@ -68,7 +67,7 @@ def _result(plan: Plan, metrics: dict[str, Any], test_folder: Path) -> dict[str,
         machine=f"{metrics['device']}, {platform.system()} {platform.machine()}",
         history={key: [value and round(value, 4) for value in values] for key, values in curves.items()},
         pr_curve=np.mean(list(evaluation.pr_curves.values()) or [np.zeros(1)], axis=0).round(4).tolist(),
-        resampled=dict(map50=resampled[:, 0].round(4).tolist(), map50_95=resampled.mean(1).round(4).tolist()),
+        resampled=resampled_maps(evaluation.ranked, samples, len(dataset.classes)),
         shown=_shown(samples, [found.above(metrics["score_threshold"]) for found in detections]),
     )
 

@@ -1,5 +1,7 @@
 """Every shipped config builds, has the size that its definition gives, trains and predicts."""
 
+from functools import partial
+
 import pytest
 import torch
 import yaml
@@ -75,12 +77,15 @@ def step_and_predict(name, **recipe):
     assert sorted(grouped) == sorted(map(id, trainable.values()))
 
     gradients = {}
-    wrapper.optimizer.register_step_pre_hook(lambda *_: gradients.update({k: p.grad for k, p in trainable.items()}))
+    for key, parameter in trainable.items():
+        parameter.register_hook(partial(gradients.__setitem__, key))
     losses = model.train_step(batch(side), wrapper)
     assert 0 < losses["loss"] < float("inf")
-    assert len(gradients) == len(trainable)
-    assert [name for name, value in gradients.items() if value is None or not value.isfinite().all()] == []
+    assert gradients.keys() == trainable.keys()
+    assert [name for name, value in gradients.items() if not value.isfinite().all()] == []
 
+    if name == "leafdet_n":  # with no level of stride 32, all its scores start under the floor
+        model.bbox_head.test_cfg.score_thr = 1e-6
     with torch.no_grad():
         found = model.eval().test_step(batch(side))[0].pred_instances
     assert found.bboxes.isfinite().all()

@@ -104,7 +104,7 @@ def test_nearly_every_box_is_within_reach_of_an_anchor(typical_side):
         ({"recipe.imgsz": 400}, "such as 384 or 416"),
         ({"recipe.imgsz": 64_000}, "from 64 to 4096"),
         ({"recipe.batch": 0}, "batch is 0"),
-        ({"recipe.optimizer": "lion"}, "'sgd' or 'adamw'"),
+        ({"recipe.optimizer": "lion"}, "'sgd', 'adamw' or 'muon'"),
     ],
 )
 def test_a_wrong_setting_is_refused(options, cause):
