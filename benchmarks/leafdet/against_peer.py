@@ -3,7 +3,7 @@
     python benchmarks/leafdet/against_peer.py OURS PEER... --data data/coffee
 
 OURS is the --out of `mmleafdet compare leafdet_n`. Each PEER is the --work-dir of one seed of
-`peers/train_ultralytics.py yolov8n --predict`. Its scores are kept there in result.json, which is all that is read again.
+`peers/train_ultralytics.py yolov8n --predict`. Its scores are kept there, in result.json.
 """
 
 import argparse
