@@ -92,7 +92,7 @@ class LeafOptimWrapper(OptimWrapper):
         elif self.pending == 1 and self.device_type == "cuda":
             self._copy_gradients()
 
-    def _learning(self) -> list[Tensor]:
+    def _learning(self) -> list[Any]:
         return [each for group in self.param_groups for each in group["params"] if each.grad is not None]
 
     def _copy_gradients(self) -> None:

@@ -16,13 +16,14 @@ from mmleafdet.engine.planning import Plan
 from mmleafdet.studies.planning import Run
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
 
-_CPU_PHOTOS = 2  # more gain a CPU little
+_CPU_PIXELS = 2 * 640**2  # more in a batch gain a CPU little
 
 
 def seconds_an_epoch(plan: Plan, device: torch.device) -> float:
     loader, dtype = plan.config["train_dataloader"], DTYPES[plan.config["optim_wrapper"]["precision"]]
-    photos, imgsz = loader["batch_size"] if device.type == "cuda" else _CPU_PHOTOS, loader["dataset"]["imgsz"]
+    imgsz, batch = loader["dataset"]["imgsz"], loader["batch_size"]
     side = loader["dataset"]["pipeline"][0].get("side", imgsz)  # of a crop
+    photos = batch if device.type == "cuda" else min(batch, max(2, _CPU_PIXELS // side**2))
     model: Any = place(build_model(plan.config, plan.config_path), device)
     keep_boxes_in_fp32(model)
     for _ in range(2):
