@@ -8,6 +8,7 @@ from mmleafdet.cli.model_options import add_device_arguments, register_modules
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.files import readable
 from mmleafdet.core.shipped import model_path
+from mmleafdet.locations import MODEL_DIR
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +39,11 @@ def run(args: argparse.Namespace) -> None:
     from mmleafdet.inference.sources import about, expand_together
     from mmleafdet.reports.heat_figure import METHODS, plot_heat_maps
 
-    paths = [args.models, *(Path(name) for name in args.images if name.endswith(".pth"))]
+    further = {name: model_path(name) for name in args.images if model_path(name).suffix == ".pth"}
+    paths = [args.models, *further.values()]
     if is_export(args.models):
         raise InputError(f"{args.models}: is no checkpoint, which a heat map needs. Give the run's best.pth.")
-    sources, stems, targets = [name for name in args.images if not name.endswith(".pth")], UniqueStems(), {}
+    sources, stems, targets = [name for name in args.images if name not in further], UniqueStems(), {}
     for source in filter(Path.is_dir, map(Path, sources)):
         refuse_inside(args.out, source)
     for item in expand_together(sources):
@@ -60,15 +62,17 @@ def run(args: argparse.Namespace) -> None:
     from mmleafdet.inference.heat_maps import heat_map
 
     # The parts of a path that tell the models apart. They need not lie on one drive.
-    shared, panels = len(os.path.commonprefix([path.absolute().parts[:-2] for path in paths])), {}  # noqa: RUF071
+    folders = [path.absolute().parts[:-2] for path in paths if path.parent != MODEL_DIR]
+    shared, panels = len(os.path.commonprefix(folders)), {}  # noqa: RUF071
     for path in paths:
         trained = load_trained(load_checkpoint(path), pick_device(args.device))
         classes = trained.checkpoint.classes
         if args.class_name and args.class_name not in classes:
             raise InputError(f"{path}: has no class {args.class_name}. It has: {', '.join(classes)}.")
         label = classes.index(args.class_name) if args.class_name else None
+        title = path.stem if path.parent == MODEL_DIR else Path(*path.absolute().parts[shared:])
         for layer in args.layer or ["neck"]:
-            panels[readable(f"{Path(*path.absolute().parts[shared:])}\n{layer}")] = trained, layer, label
+            panels[readable(f"{title}\n{layer}")] = trained, layer, label
     for picture, target in track(targets.items(), "Drawing", len(targets)):
         photo = picture.read()
         maps = {

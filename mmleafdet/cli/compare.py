@@ -84,4 +84,4 @@ def _show_plan(runs: Sequence[Any], devices: Sequence[Any]) -> None:
     ]
     print(aligned([["Model", "Seed", "Epochs left", "About"], *lines]))
     if total := sum(seconds for _, _, seconds in left):
-        print(f"\nAbout {duration(total / len(devices))} on {', '.join(map(str, devices))}, by a timed step of each.")
+        print(f"\nIn all, {duration(total / len(devices))} on {', '.join(map(str, devices))}, by a timed step of each.")

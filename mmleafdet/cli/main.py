@@ -22,6 +22,7 @@ COMMANDS = {
     "score": "score any tool's predictions with our evaluator",
     "data": "check, split, convert, augment or fetch a dataset",
 }
+_RUNTIMES = ("onnxruntime", "openvino")  # a light install has one of them
 # MMEngine requires the OpenCV build with windows, and the two builds share their files.
 _HEADLESS = "pip install --force-reinstall --no-deps opencv-python-headless"
 
@@ -37,9 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(without_secrets(f"error: {_cause(error)}", argv), file=sys.stderr)
     except ModuleNotFoundError as error:
-        print(
-            f"error: this needs {error.name}, which is not installed. A light install only predicts.", file=sys.stderr
-        )
+        mend = f"Run: pip install {error.name}" if error.name in _RUNTIMES else "A light install only predicts."
+        print(f"error: this needs {error.name}, which is not installed. {mend}", file=sys.stderr)
     except ImportError as error:
         if error.name != "cv2" or ".so" not in str(error):
             raise

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,12 @@ from torch import Tensor, nn
 from mmleafdet.core.errors import InputError
 from mmleafdet.core.shipped import model_path
 from mmleafdet.data.problems import some_of
-from mmleafdet.engine.checkpoint import is_ours, read_weights_file
+from mmleafdet.engine.checkpoint import is_ours, load_checkpoint, read_weights_file
 
 _LEAST_MATCHING_SHARE = 0.1
 
 
-def load_start_weights(model: nn.Module, recipe: Mapping[str, Any]) -> str:
+def load_start_weights(model: nn.Module, recipe: Mapping[str, Any], classes: Sequence[str]) -> str:
     """Load what the recipe asks for into an initialised model, and say what was loaded."""
     source = recipe["pretrained"]
     weights: Mapping[str, Any]
@@ -28,9 +28,12 @@ def load_start_weights(model: nn.Module, recipe: Mapping[str, Any]) -> str:
     else:
         if source == "coco" and not (source := recipe["coco_checkpoint"]):
             raise InputError("--pretrained coco: this config has no recipe.coco_checkpoint. Give a file or a URL.")
-        content = read_weights_file(_download(source) if re.match("https?://", source) else model_path(source))
+        path = _download(source) if re.match("https?://", source) else model_path(source)
+        content = read_weights_file(path)
         weights = content.get("state_dict", content)
-        if recipe["coco_pixel_std"] and not is_ours(content):
+        if is_ours(content):
+            weights = _for_our_classes(model, weights, load_checkpoint(path).classes, classes)
+        elif recipe["coco_pixel_std"]:
             weights = _for_our_pixels(model, weights, recipe["coco_pixel_std"])
     return _load_matching(model, weights, source)
 
@@ -63,6 +66,20 @@ def _for_our_pixels(model: Any, weights: Mapping[str, Any], their_std: float) ->
     if getattr(weights.get(name), "shape", None) != own.shape:
         return weights
     return {**weights, name: weights[name] * model.data_preprocessor.std / their_std}
+
+
+def _for_our_classes(
+    model: nn.Module, weights: Mapping[str, Any], theirs: Sequence[str], ours: Sequence[str]
+) -> Mapping[str, Any]:
+    """In a YOLOv8 head, give each class the row of the class with its name. The others keep their fresh rows."""
+    shared = [name for name in ours if name in theirs]
+    to, source = ([names.index(name) for name in shared] for names in (ours, theirs))
+    matched = dict(weights)
+    for name, own in model.state_dict().items():
+        is_class_layer = re.search(r"\.cls_preds\.\d+\.\d+\.(weight|bias)$", name)
+        if shared and is_class_layer and getattr(weights.get(name), "shape", None) == (len(theirs), *own.shape[1:]):
+            matched[name] = own.index_copy(0, torch.tensor(to), weights[name][source].to(own.dtype))
+    return matched
 
 
 def _download(url: str) -> Path:

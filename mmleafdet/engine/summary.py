@@ -43,13 +43,29 @@ def summarise(plan: Plan, model: nn.Module, device: torch.device, start: str) ->
         ("", splits),
         *(("", note) for note in notes),
         ("Classes", ", ".join(dataset.classes)),
-        ("Model", f"{plan.config_path.stem}, {count_parameters(model):,} parameters{_nwd(config)}"),
+        ("Model", f"{plan.config_path.stem}, {count_parameters(model):,} parameters{_attention(recipe)}{_nwd(config)}"),
         ("Weights", start),
         ("Recipe", f"{counted(epochs, 'epoch')}, {size}, batch {batch}, seed {config['randomness']['seed']}"),
         *(("", line) for line in _optimisation(config, math.ceil(len(dataset.splits["train"]) / batch))),
         ("", _augmentation(loader["dataset"]["pipeline"])),
+        *(("Not used", note) for note in _unused_variables(config)),
         ("Device", f"{describe_device(device)}, {config['optim_wrapper']['precision']}{processes}"),
         ("Work dir", str(plan.folder)),
+    ]
+
+
+def _unused_variables(config: dict) -> list[str]:
+    """MMYOLO's configs set these at their top, but in a config that inherits, nothing follows them."""
+    loader = config["train_dataloader"]
+    in_effect = {
+        "max_epochs": ("recipe.epochs", config["train_cfg"]["max_epochs"]),
+        "base_lr": ("recipe.lr", config["optim_wrapper"]["optimizer"].get("lr")),
+        "train_batch_size_per_gpu": ("recipe.batch", loader["batch_size"]),
+        "img_scale": ("recipe.imgsz", (loader["dataset"]["imgsz"],) * 2),
+        "train_pipeline": ("train_dataloader.dataset.pipeline", loader["dataset"]["pipeline"]),
+    }
+    return [
+        f"the config's {name}; set {key}" for name, (key, used) in in_effect.items() if config.get(name, used) != used
     ]
 
 
@@ -58,6 +74,10 @@ def _nwd(config: dict) -> str:
     if loss.get("type") != "NWDLoss":
         return ""
     return ", NWD loss (" + ", ".join(f"{path[0]} {value}" for path, value in leaves(loss) if path != ["type"]) + ")"
+
+
+def _attention(recipe: dict) -> str:
+    return f", attention {recipe['attention']['type']}" if recipe.get("attention") else ""
 
 
 def _optimisation(config: dict, batches: int) -> list[str]:

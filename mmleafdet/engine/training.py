@@ -35,7 +35,7 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
             print(summary, end="\n\n", flush=True)
             _write_setup(plan, model, summary)
         barrier()
-        runner = LeafRunner(place(model, device), plan.config)
+        runner = _built_runner(plan, place(model, device))
         runner.logger.info(f"Summary:\n{readable(summary)}")
         runner.message_hub.update_info("origin", plan.origin)
         loop: Any = runner.train_loop
@@ -52,6 +52,19 @@ def train(plan: Plan, device: torch.device) -> dict[str, Any]:
     return loop.best_record()
 
 
+def _built_runner(plan: Plan, model: nn.Module) -> LeafRunner:
+    try:
+        runner = LeafRunner(model, plan.config)
+        _ = runner.train_loop, runner.val_loop  # they build the pipelines
+    except (TypeError, KeyError, ValueError, AssertionError) as error:
+        if is_main_process() and not plan.resumed:  # nothing was trained, so the mended command may start here
+            work_dir.clear(plan.folder)
+        raise InputError(
+            f"{plan.config_path}: a hook, loader or pipeline step cannot be built. {type(error).__name__}: {error}"
+        ) from error
+    return runner
+
+
 def _starting_model(plan: Plan) -> tuple[nn.Module, str]:
     set_random_seed(plan.config["randomness"]["seed"])
     model: Any = build_model(plan.config, plan.config_path)
@@ -59,7 +72,7 @@ def _starting_model(plan: Plan) -> tuple[nn.Module, str]:
         model.load_state_dict(plan.resumed.training["weights"])
         return model, f"resumed from {plan.resumed.path}, after epoch {len(plan.resumed.training['history'])}"
     model.init_weights()
-    return model, load_start_weights(model, plan.config["recipe"])
+    return model, load_start_weights(model, plan.config["recipe"], plan.dataset.classes)
 
 
 def _write_setup(plan: Plan, model: nn.Module, summary: str) -> None:

@@ -25,7 +25,9 @@ def titled_lines(lines: Sequence[tuple[str, str]]) -> str:
 
 
 def duration(seconds: float) -> str:
-    return f"{max(1, seconds / 60):.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    if seconds < 60:
+        return "under 1 min"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

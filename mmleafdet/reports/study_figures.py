@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
 
 from mmleafdet.core.detections import Detections
 from mmleafdet.core.letterbox import Letterbox
@@ -57,6 +57,9 @@ def _curves(rows: Sequence[Row], titles: dict[str, str], yscale: str) -> Figure:
         if yscale == "log":  # its own labels are formulas
             axes.yaxis.set_major_formatter(LogFormatter())
             axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+        else:
+            axes.set_ylim(0, max(0.05, axes.get_ylim()[1]))
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.legend(lines, [row.name for row in rows], loc="outside right upper")
     return figure

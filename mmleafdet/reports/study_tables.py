@@ -58,7 +58,7 @@ def make_tables(rows: Sequence[Row], classes: Sequence[str]) -> list[Table]:
     def costs(row: Row) -> list[str]:
         values = ((row.values("metrics", key), form) for key, (_, form) in _COSTS.items())
         recipe = "; ".join(dict.fromkeys([*row.values("recipe"), *(f"from {x}" for x in row.values("pretrained"))]))
-        return [*(format(statistics.median(each), form) if each else "-" for each, form in values), recipe]
+        return [*(format(statistics.median_low(each), form) if each else "-" for each, form in values), recipe]
 
     titles = [*(SCORE_TITLES[key] for key in _SCORES), *(f"Δ {SCORE_TITLES[key]}" for key in _COMPARED)]
     return [
@@ -146,7 +146,7 @@ def write_csv(path: Path, rows: Sequence[Row], classes: Sequence[str], record: d
         for key in _COMPARED:
             gap = row.against(rows[0], key)
             line |= {f"{key} difference {part}": gap and getattr(gap, part) for part in Difference.__dataclass_fields__}
-        line |= {key: statistics.median(row.values("metrics", key)) if row.results else None for key in _COSTS}
+        line |= {key: statistics.median_low(row.values("metrics", key)) if row.results else None for key in _COSTS}
         lines.append(
             line | {key: "; ".join(dict.fromkeys(row.values(key))) for key in ("pretrained", "recipe")} | record
         )

@@ -47,3 +47,19 @@ def test_tensorboard_and_wandb_get_the_scores(quick_flags, command, tmp_path, mo
 def test_each_config_is_in_its_folders_readme():
     for config in (ROOT / "configs").rglob("*.py"):
         assert config.name in (config.parent / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_docs_example_of_an_mmyolo_config(quick_flags, command, tmp_path):
+    page = (ROOT / "docs/adding_a_module.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"an MMYOLO config\s+```python\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "mine.py").write_text(f"{code}max_epochs = 1\nbase_lr = 0.1\n")
+    printed = command("train", tmp_path / "mine.py", *quick_flags, "--epochs", 1, "--work-dir", tmp_path / "run")
+    assert "lr 0.002" in printed
+    assert "PhotoMetricDistortion" in printed
+    assert re.findall("Not used +(.*)", printed) == ["the config's base_lr; set recipe.lr"]
+
+
+def test_a_hook_that_cannot_be_built_leaves_the_folder_free(quick_flags, command, tmp_path):
+    train = ["train", "leafdet_n", *quick_flags, "--epochs", 1, "--work-dir", tmp_path]
+    assert "LeafCheckpointHook" in command(*train, "--cfg-options", "default_hooks.checkpoint.interval=2", fails=True)
+    command(*train)

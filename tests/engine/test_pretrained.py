@@ -35,7 +35,7 @@ def started(name, **recipe):
     path = find_config(name)
     config = resolve_without_data(path, {f"recipe.{key}": value for key, value in recipe.items()})
     model = build_model(config, path).eval()
-    return model, load_start_weights(model, config["recipe"])
+    return model, load_start_weights(model, config["recipe"], config["metainfo"]["classes"])
 
 
 def prepared(model, bgr):

@@ -1,3 +1,5 @@
+import cv2
+import numpy as np
 import pytest
 
 from mmleafdet.cli.main import main
@@ -30,3 +32,17 @@ def model(exported):
 @pytest.fixture(scope="session")
 def pytorch(weights):
     return Detector(weights, runtime="torch")
+
+
+@pytest.fixture
+def coffee_leaf():
+    """Draws a green leaf on white paper, as in the shipped model's photos, with rust's orange spots at these points."""
+
+    def draw(spots):
+        photo = np.full((1024, 2048, 3), 215, np.uint8)
+        cv2.ellipse(photo, (1024, 512), (850, 350), 0, 0, 360, (45, 115, 70), -1)
+        for centre in spots:
+            cv2.circle(photo, centre, 28, (30, 165, 215), -1)
+        return cv2.GaussianBlur(photo, (0, 0), 3)
+
+    return draw

@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from mmleafdet.core.photos import read_photo
-from mmleafdet.core.shipped import find_config
-from mmleafdet.data.load import load_dataset
+from mmleafdet.core.shipped import find_config, model_path
 from mmleafdet.engine.building import TrainedModel, build_model, load_trained, resolve_without_data
 from mmleafdet.engine.checkpoint import Checkpoint, load_checkpoint
 from mmleafdet.inference.heat_maps import heat_map, weighted
@@ -19,14 +17,13 @@ def test_the_weightings_on_two_channels():
         assert weighted(each, gradients, "eigencam")[0].tolist() == pytest.approx([0, 0, 15, 0], abs=1e-5)
 
 
-def test_grad_cam_is_hot_on_the_lesions(weights, overfitted):
-    sample = load_dataset(overfitted.parent / "data").splits["train"][2]
-    heat = heat_map(
-        load_trained(load_checkpoint(weights), torch.device("cpu")), read_photo(sample.path), "neck", "gradcam"
-    )
-    assert heat.shape == (96, 128)
-    x, y = ((sample.xyxy[:, :2] + sample.xyxy[:, 2:]) / 4).astype(int).T
-    assert heat[y, x].mean() > 2 * heat.mean()
+def test_grad_cam_is_hot_on_the_lesions(coffee_leaf):
+    spots = [(700, 420), (1300, 600)]
+    trained = load_trained(load_checkpoint(model_path("coffee")), torch.device("cpu"))
+    heat = heat_map(trained, coffee_leaf(spots), "neck", "gradcam")
+    assert heat.shape == (320, 640)
+    x, y = np.transpose(spots) * 640 // 2048
+    assert heat[y, x].min() > 0.5 > 10 * heat.mean()
 
 
 @pytest.mark.parametrize("name", ["yolov5n", "retinanet_r50", "faster_rcnn_r50"])
@@ -42,7 +39,7 @@ def test_a_model_that_finds_nothing_still_gives_a_map(name):
 
 
 def test_the_command(command, weights, photos, tmp_path):
-    arguments = ["cam", weights, weights.with_name("last.pth"), photos[0], "--out", tmp_path]
+    arguments = ["cam", weights, "coffee", photos[0], "--out", tmp_path]
     assert "backbone.stage3" in command(*arguments, "--layer", "backbone.third.0", fails=True)
     assert "random" in command(*arguments, "--method", "RandomCAM", "--layer", "backbone.stem.bn")
     assert [file.name for file in tmp_path.iterdir()] == [f"{photos[0].stem}_randomcam.png"]
