@@ -1,6 +1,6 @@
-# The CPU image, and with --build-arg TORCH=cu130 the CUDA image. See README.md beside this file.
-# Any Debian with Python 3.11 and its venv module will do as the base: PyTorch's wheels bring their own CUDA.
-ARG BASE=python:3.11-slim-bookworm
+# The CPU image, and with --build-arg TORCH=cu132 the CUDA image. See README.md beside this file.
+# Any Debian with Python 3.14 and its venv module will do as the base: PyTorch's wheels bring their own CUDA.
+ARG BASE=python:3.14-slim
 FROM ${BASE}
 
 ARG TORCH=cpu
@@ -10,7 +10,7 @@ ENV PATH=/opt/venv/bin:${PATH} PIP_NO_CACHE_DIR=1
 COPY docker/requirements.txt /tmp/requirements.txt
 RUN python3 -m venv /opt/venv \
     && pip install --only-binary :all: --no-deps -r /tmp/requirements.txt \
-    && pip install --only-binary :all: --index-url ${TORCH_INDEX} torch==2.14.1 torchvision==0.29.1
+    && pip install --only-binary :all: --index-url ${TORCH_INDEX} torch==2.16.0 torchvision==0.29.2
 
 COPY . /tmp/source
 RUN pip install --no-deps --no-build-isolation /tmp/source \

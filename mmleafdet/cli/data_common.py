@@ -32,7 +32,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def split_options(args: argparse.Namespace) -> "SplitOptions":
+def split_options(args: argparse.Namespace) -> SplitOptions:
     from dataclasses import fields
 
     from mmleafdet.data.split import SplitOptions
@@ -41,7 +41,7 @@ def split_options(args: argparse.Namespace) -> "SplitOptions":
     return SplitOptions(**{name: value for name, value in given.items() if value is not None})
 
 
-def print_written(dataset: "Dataset", out: Path, notes: Iterable[str] = ()) -> None:
+def print_written(dataset: Dataset, out: Path, notes: Iterable[str] = ()) -> None:
     from mmleafdet.reports.data_summary import print_counts
 
     print_counts(dataset)

@@ -50,7 +50,7 @@ class ModelCard:
     def selection(self, score_threshold: float, max_detections: int) -> Selection:
         return Selection(max(score_threshold, SCORE_FLOOR), self.nms_iou or 1.0, max_detections)
 
-    def resized(self, imgsz: int | Sequence[int], source: Path) -> "ModelCard":
+    def resized(self, imgsz: int | Sequence[int], source: Path) -> ModelCard:
         """For another longer side, or a fixed height and width."""
         sides = [imgsz] if isinstance(imgsz, int) else list(imgsz)
         if self.input_size:
@@ -69,7 +69,7 @@ class ModelCard:
         return json.dumps(header | asdict(self))
 
     @classmethod
-    def from_json(cls, text: str | None, source: Path) -> "ModelCard":
+    def from_json(cls, text: str | None, source: Path) -> ModelCard:
         if text is None:
             raise InputError(f"{source}: was not written by mmleafdet, so its classes are unknown. Export it again.")
         try:

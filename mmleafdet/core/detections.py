@@ -44,7 +44,7 @@ class Detections:
         return dict(bboxes=boxes.float(), scores=scores, labels=labels)
 
     @staticmethod
-    def joined(parts: Sequence["Detections"]) -> "Detections":
+    def joined(parts: Sequence[Detections]) -> Detections:
         return Detections(
             *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Detections))
         )

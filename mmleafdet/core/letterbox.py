@@ -31,7 +31,7 @@ class Letterbox:
     input_size: tuple[int, int]
 
     @classmethod
-    def plan(cls, photo_size: tuple[int, int], imgsz: int, square: bool = False) -> "Letterbox":
+    def plan(cls, photo_size: tuple[int, int], imgsz: int, square: bool = False) -> Letterbox:
         """Scale the longer side to ``imgsz``, and pad to a square or to the next multiple of the stride."""
         in_square = cls.into(photo_size, (imgsz, imgsz))
         width, height = in_square.fitted_size
@@ -42,7 +42,7 @@ class Letterbox:
         )
 
     @classmethod
-    def into(cls, photo_size: tuple[int, int], input_size: tuple[int, int]) -> "Letterbox":
+    def into(cls, photo_size: tuple[int, int], input_size: tuple[int, int]) -> Letterbox:
         """Scale the photo to the largest size that fits an input of a fixed shape."""
         scale = min(room / side for room, side in zip(input_size, photo_size, strict=True))
         width, height = (max(1, round(side * scale)) for side in photo_size)

@@ -83,7 +83,7 @@ def photo_location(path: Path) -> tuple[float, float] | None:
                 float(np.dot(np.array(gps[tag], float), (1, 1 / 60, 1 / 3600))) * (-1 if gps[tag - 1][0] in "SW" else 1)
                 for tag in (ExifTags.GPS.GPSLongitude, ExifTags.GPS.GPSLatitude)  # each follows its hemisphere's tag
             )
-        except (LookupError, TypeError, ValueError, SyntaxError, struct.error):
+        except LookupError, TypeError, ValueError, SyntaxError, struct.error:
             return None
     # A camera with no fix writes zeros.
     return (longitude, latitude) if abs(longitude) <= 180 and abs(latitude) <= 90 and (longitude or latitude) else None
@@ -160,7 +160,7 @@ def _header(image: Image.Image) -> Header:
     if _has_exif(image):
         try:
             found = image.getexif().get(ExifTags.Base.Orientation)
-        except (SyntaxError, struct.error):  # Viewers show a photo with a broken EXIF block as it is stored.
+        except SyntaxError, struct.error:  # Viewers show a photo with a broken EXIF block as it is stored.
             found = None
         orientation = int(found) if found in ORIENTATIONS else 1
     transposed = ORIENTATIONS[orientation][0] and image.format != "TIFF"  # A TIFF's size is upright already.

@@ -73,7 +73,7 @@ class Dataset:
                 homes.setdefault(sample.name, []).append(split)
         return homes
 
-    def with_membership(self, membership: Mapping[str, Sequence[str]]) -> "Dataset":
+    def with_membership(self, membership: Mapping[str, Sequence[str]]) -> Dataset:
         """The same photos in the given splits. Photos that are not named are left out."""
         by_name = {sample.name: sample for sample in self.samples()}
         if gone := [name for names in membership.values() for name in names if name not in by_name]:
@@ -99,7 +99,7 @@ class Dataset:
                 splits[split] = [replace(sample, image_id=None) for sample in samples]
         return replace(self, splits=splits, category_ids=category_ids or None)
 
-    def with_classes(self, classes: Sequence[str]) -> "Dataset":
+    def with_classes(self, classes: Sequence[str]) -> Dataset:
         """The same boxes, numbered by a config's or a model's class list, which may hold more than the data does."""
         if unknown := [name for name in self.classes if name not in classes]:
             raise InputError(

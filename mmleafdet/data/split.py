@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from mmleafdet.data.dataset import Sample
 from mmleafdet.data.problems import counted, some_of
 
 BY_FOLDER = "folder"
-
-Name = TypeVar("Name", str, int)
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ def groups_of(samples: Iterable[Sample], group_by: str | None) -> list[list[str]
     return list(groups.values())
 
 
-def connect(links: Iterable[Sequence[Name]]) -> list[list[Name]]:
+def connect[Name: (str, int)](links: Iterable[Sequence[Name]]) -> list[list[Name]]:
     """Merge the lists that share a name. The families and their names come in order."""
     family_of: dict[Name, list[Name]] = {}
     for names in links:

@@ -37,7 +37,7 @@ def machine_values(recipe: Mapping[str, Any], device: torch.device) -> dict[str,
     cuda, native = device.type == "cuda", has_native_bf16(device)
     # Emulated bf16 is many times slower than fp32, so a CPU without it mixes precisions only when told to.
     mixed = (cuda or native) if recipe["amp"] is None else recipe["amp"]
-    cores = max(1, (os.cpu_count() or 1) // max(1, torch.cuda.device_count() if cuda else 1))
+    cores = max(1, (os.process_cpu_count() or 1) // max(1, torch.cuda.device_count() if cuda else 1))
     # On a few cores, a loader process only takes them from the network.
     workers = recipe["workers"] if recipe["workers"] is not None else min(8, cores - 1 if cuda else cores // 8)
     precision = "fp32" if not mixed else "fp16" if cuda and not native else "bf16"

@@ -64,6 +64,8 @@ class LeafRunner(Runner):
             loader.setdefault("collate_fn", _stacking_collate)
         # MMEngine would choose fork, which is unsafe on macOS.
         arguments.env_cfg.mp_cfg.setdefault("mp_start_method", multiprocessing.get_start_method())
+        if arguments.env_cfg.mp_cfg.mp_start_method == "forkserver":  # or each loader process imports PyTorch anew
+            multiprocessing.set_forkserver_preload(["__main__", "mmleafdet.register"])
         super().__init__(model, cfg=cfg, **{key: arguments[key] for key in _RUNNER_KEYS if key in config})
 
     def build_logger(self, log_level: int | str = "INFO", log_file: str | None = None, **kwargs: Any) -> MMLogger:

@@ -23,7 +23,7 @@ class Pairs(NamedTuple):
     box: np.ndarray
     iou: np.ndarray
 
-    def where(self, index: np.ndarray) -> "Pairs":
+    def where(self, index: np.ndarray) -> Pairs:
         return Pairs(*(values[index] for values in self))
 
 

@@ -104,6 +104,6 @@ def _sees_cuda() -> bool:
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
         import torch
-    except (OSError, ImportError):
+    except OSError, ImportError:
         return False
     return torch.cuda.is_available()

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -18,7 +17,7 @@ from mmleafdet.core.secrets import is_url, public_url
 from mmleafdet.data.layout import list_files, with_suffix
 from mmleafdet.inference.video import VIDEO_SUFFIXES, Video
 
-Source: TypeAlias = str | os.PathLike[str] | int | np.ndarray | Image.Image
+type Source = str | os.PathLike[str] | int | np.ndarray | Image.Image
 # Pictures that we cannot read are listed too, so that they are reported and not passed over.
 _SUFFIXES = PHOTO_SUFFIXES | UNREAD_SUFFIXES | VIDEO_SUFFIXES
 

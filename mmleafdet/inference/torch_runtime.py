@@ -50,7 +50,7 @@ class TorchRuntime:
 
     def _run(self, inputs: Sequence[np.ndarray], selection: Selection) -> list[Detections]:
         if self.graph:
-            return list(map(selection, *self.outputs(inputs)))
+            return list(map(selection, *self.outputs(inputs), strict=True))
         shape = inputs[0].shape[:2]
         batch = dict(
             inputs=[torch.from_numpy(pixels).permute(2, 0, 1) for pixels in inputs],

@@ -36,7 +36,7 @@ class DataFacts:
     photo_side: float = 640
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "DataFacts":
+    def of(cls, dataset: Dataset) -> DataFacts:
         train = dataset.splits["train"]
         shares = np.concatenate([box_sizes(sample.xyxy) / max(sample.size) for sample in train])
         photo_side = float(np.median([max(sample.size) for sample in train]))

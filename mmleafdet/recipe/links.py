@@ -52,7 +52,7 @@ def value_at(node: Any, path: KeyPath) -> Any:
     try:
         for key in path:
             node = node[key]
-    except (LookupError, TypeError):
+    except LookupError, TypeError:
         return None
     return node
 

@@ -38,7 +38,7 @@ class Row:
         found = (value_at(result, list(keys)) for result in self.results.values())
         return [value for value in found if value is not None]
 
-    def against(self, baseline: "Row", score: str) -> Difference | None:
+    def against(self, baseline: Row, score: str) -> Difference | None:
         if self is baseline or not (self.values("metrics", score) and baseline.values("metrics", score)):
             return None
         return difference(

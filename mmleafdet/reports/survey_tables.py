@@ -33,7 +33,7 @@ class Finding:
     box_cover: float
 
     @classmethod
-    def of(cls, found: Prediction, healthy: Collection[str]) -> "Finding":
+    def of(cls, found: Prediction, healthy: Collection[str]) -> Finding:
         diseased = found.xyxy[np.array([name not in healthy for name in found.names], bool)]
         counts = np.bincount(found.labels, minlength=len(found.classes))
         return cls(counts, len(diseased), union_area(diseased) / (found.size[0] * found.size[1]))

@@ -124,7 +124,8 @@ def test_the_cache_drops_damaged_and_old_entries(tmp_path, monkeypatch):
 def test_half_precision_stays_close(weights, pytorch, photos):
     half = Detector(weights, runtime="torch", device="cpu")
     half.runtime.half = True  # as on CUDA
-    assert_same(half(photos[0])[0][:3], pytorch(photos[0])[0][:3])
+    found, surest = half(photos[0])[0], pytorch(photos[0])[0][:3]
+    assert_same(found[pairwise_iou(surest.xyxy, found.xyxy).argmax(1)], surest)  # close scores may change places
 
 
 def test_a_slow_reader_gets_the_newest_frame():

@@ -13,9 +13,12 @@ from mmdet.structures import DetDataSample
 from mmengine.config import Config
 from mmengine.logging import MessageHub
 from mmengine.structures import InstanceData
+from mmengine.utils.dl_utils import mmcv_full_available
 
+from mmleafdet.core.errors import InputError
 from mmleafdet.core.shipped import find_config
 from mmleafdet.engine.building import build_model, resolve_without_data
+from mmleafdet.engine.checkpoint import read_weights_file
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
 from mmleafdet.upstream.safe_loading import load_weights_only
 
@@ -65,12 +68,43 @@ def test_mmengines_checkpoints_load_weights_only(tmp_path, zipped):
     assert load_weights_only(tmp_path / "stock.pth")["state_dict"]["weight"].tolist() == [1, 1]
 
 
-def test_getattr_in_a_checkpoint_does_nothing(tmp_path):
+def test_an_unzipped_checkpoint_keeps_its_types_views_and_layouts(tmp_path):
+    model = torch.nn.Sequential(torch.nn.Conv2d(2, 3, 2), torch.nn.BatchNorm2d(3))
+    table = torch.rand(4, 5)
+    saved = model.to(memory_format=torch.channels_last).state_dict()
+    saved |= dict(table=table, view=table.T[1:, 2:], half=table.half(), nothing=torch.zeros(0))
+    torch.save(saved, path := tmp_path / "old.pth", _use_new_zipfile_serialization=False)
+    torch.testing.assert_close(load_weights_only(path), saved, rtol=0, atol=0)
+    whole = path.read_bytes()
+    for length in range(1, len(whole), 37):
+        path.write_bytes(whole[:length])
+        with pytest.raises(InputError, match=r"old\.pth"):
+            read_weights_file(path)
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_a_checkpoint_runs_no_code(tmp_path, zipped):
+    class Writes:
+        def __reduce__(self):
+            return open, (str(tmp_path / "written"), "w")
+
+    torch.save(dict(value=Writes()), tmp_path / "a.pth", _use_new_zipfile_serialization=zipped)
+    with pytest.raises(InputError, match="could run code"):
+        read_weights_file(tmp_path / "a.pth")
+    assert not (tmp_path / "written").exists()
+
+
+def test_mmengine_takes_the_compiled_operators_to_be_absent():
+    assert mmcv_full_available() is False
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_getattr_in_a_checkpoint_does_nothing(tmp_path, zipped):
     class Reads:
         def __reduce__(self):
             return getattr, ("text", "upper")
 
-    torch.save(dict(value=Reads()), tmp_path / "a.pth")
+    torch.save(dict(value=Reads()), tmp_path / "a.pth", _use_new_zipfile_serialization=zipped)
     assert not callable(load_weights_only(tmp_path / "a.pth")["value"])
 
 

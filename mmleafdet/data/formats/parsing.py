@@ -98,7 +98,7 @@ def read_xml(path: Path) -> Element:
     except expat.ExpatError as error:
         message = f"not valid XML: {expat.ErrorString(error.code)}. Mend it, and save it as UTF-8."
         raise LabelError("bad_syntax", message, error.lineno) from None
-    except (ValueError, LookupError):
+    except ValueError, LookupError:
         raise LabelError("bad_encoding", "its declared encoding cannot be read. Save it as UTF-8.") from None
     return builder.close()
 
@@ -108,7 +108,7 @@ def number(value: object, what: str) -> float:
     try:
         if isinstance(value, str | int | float) and not isinstance(value, bool) and math.isfinite(float(value)):
             return float(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise LabelError("bad_value", f"{what} is {shown(value)}, where a number such as 12 or 0.5 is expected.")
 

@@ -111,5 +111,4 @@ def _refine(first: np.ndarray, second: np.ndarray, linear: np.ndarray) -> np.nda
         _, warp = cv2.findTransformECC(inner, theirs, warp, cv2.MOTION_AFFINE, criteria, _EVERYWHERE, 1)
     except cv2.error:  # Its way to say that the pictures do not converge.
         return None
-    warp[:, 2] -= warp[:, :2].sum(axis=1) * _MARGIN
-    return warp
+    return np.column_stack([warp[:, :2], warp[:, 2] - warp[:, :2].sum(axis=1) * _MARGIN])
