@@ -1,4 +1,4 @@
-"""The one import that mends OpenMMLab for today's PyTorch and registers our modules in MMYOLO's registries.
+"""The one import that mends OpenMMLab for today's Python and PyTorch, and registers our modules with MMYOLO.
 
 Name it in ``custom_imports``, and run it in a script before importing mmdet or mmyolo.
 """
