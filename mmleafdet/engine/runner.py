@@ -52,6 +52,12 @@ def _stacking_collate(samples: Sequence[dict]) -> dict:
     return batch
 
 
+def _loader_start_method() -> str:
+    """MMEngine would always fork, which is unsafe on macOS. A forkserver would need /dev/shm for the photo cache."""
+    method = multiprocessing.get_start_method()
+    return "fork" if method == "forkserver" else method
+
+
 class LeafRunner(Runner):
     """Trains a model that is already built, initialised and on its device."""
 
@@ -62,10 +68,7 @@ class LeafRunner(Runner):
         arguments.train_dataloader.batch_size //= get_world_size()
         for loader in (arguments.train_dataloader, arguments.val_dataloader):
             loader.setdefault("collate_fn", _stacking_collate)
-        # MMEngine would choose fork, which is unsafe on macOS.
-        arguments.env_cfg.mp_cfg.setdefault("mp_start_method", multiprocessing.get_start_method())
-        if arguments.env_cfg.mp_cfg.mp_start_method == "forkserver":  # or each loader process imports PyTorch anew
-            multiprocessing.set_forkserver_preload(["__main__", "mmleafdet.register"])
+        arguments.env_cfg.mp_cfg.setdefault("mp_start_method", _loader_start_method())
         super().__init__(model, cfg=cfg, **{key: arguments[key] for key in _RUNNER_KEYS if key in config})
 
     def build_logger(self, log_level: int | str = "INFO", log_file: str | None = None, **kwargs: Any) -> MMLogger:
