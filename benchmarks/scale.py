@@ -45,7 +45,7 @@ def video(path, frames):
 def jobs(kind, factor, folder):
     """The commands to time, by title."""
     train = ["train", "leafdet_n", "--epochs", 1, "--work-dir", folder / "run", "--data", folder / "data"]
-    predict = ["predict", "coffee", "--runtime", "openvino", "--out", folder / "survey"]
+    predict = ["predict", "coffee", "--runtime", "openvino", "--overwrite", "--out", folder / "survey"]
     if kind == "photos":
         draw_photos(folder / "data", count := 3000 * factor, (128, 96))
         yield f"`train`, {count:,} photos", [*train, "--imgsz", 64, "--batch", 64]
@@ -73,6 +73,8 @@ def main():
         for factor in (1, 10):
             with tempfile.TemporaryDirectory() as folder:
                 for title, line in jobs(kind, factor, Path(folder)):
+                    if line[0] == "predict" and factor == 1:  # it fills the cache of compiled models
+                        timed("-m", "mmleafdet", *line)
                     _, seconds, mebibytes, _ = timed("-m", "mmleafdet", *line)
                     print(f"| {title} | {seconds:.0f} | {mebibytes:,.0f} |", flush=True)
 

@@ -53,9 +53,10 @@ def _stacking_collate(samples: Sequence[dict]) -> dict:
 
 
 def _loader_start_method() -> str:
-    """MMEngine would always fork, which is unsafe on macOS. A forkserver would need /dev/shm for the photo cache."""
-    method = multiprocessing.get_start_method()
-    return "fork" if method == "forkserver" else method
+    """The platform's own, where MMEngine would always fork, which is unsafe on macOS."""
+    if multiprocessing.get_start_method() == "forkserver":  # it would need room in /dev/shm for the whole photo cache
+        multiprocessing.set_start_method("fork", force=True)
+    return multiprocessing.get_start_method()
 
 
 class LeafRunner(Runner):
