@@ -70,7 +70,7 @@ def plot_history(history: Sequence[Mapping[str, Any]], path: Path) -> None:
                 *zip(*[(row["epoch"], row[key]) for row in history if key in row], strict=True), ".-", label=label
             )
         axes.set(title=title, xlabel="Epoch")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.grid(alpha=0.3)
         axes.legend()
     losses.set_ylim(bottom=0)

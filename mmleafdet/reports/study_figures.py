@@ -60,7 +60,7 @@ def _curves(rows: Sequence[Row], titles: dict[str, str], yscale: str) -> Figure:
         else:
             axes.set_ylim(0, max(0.05, axes.get_ylim()[1]))
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend(lines, [row.name for row in rows], loc="outside right upper")
     return figure
 
