@@ -15,6 +15,7 @@ from mmengine.registry import Registry
 from mmengine.registry import registry as registry_module
 
 _SCOPES = ("mmengine", "mmdet", "mmyolo")
+_OPERATORS = ("nms", "soft_nms", "RoIAlign")  # taken from mmcv.ops by name
 
 
 def _registered_names(registry: Registry) -> set[str]:
@@ -36,7 +37,7 @@ def _named(value: Any, key: str) -> Iterator[Any]:
 def unregistered_types(config: Any) -> list[str]:
     """The types and scopes in a config that no registry holds."""
     roots = [root for root in vars(mmengine.registry).values() if isinstance(root, Registry)]
-    known = {"nms", "soft_nms"}.union(*map(_registered_names, roots))
+    known = set(_OPERATORS).union(*map(_registered_names, roots))
     unknown = {str(name) for name in _named(config, "type") if not isinstance(name, str) or name not in known}
     return sorted(unknown | {str(scope) for scope in _named(config, "_scope_") if scope not in _SCOPES})
 

@@ -15,6 +15,7 @@ from mmleafdet.engine.machine import place
 from mmleafdet.evaluation.cost import count_flops, count_parameters
 from mmleafdet.locations import CONFIG_DIR
 from mmleafdet.upstream.full_precision import keep_boxes_in_fp32
+from mmleafdet.upstream.safe_building import unregistered_types
 
 # By arithmetic from the definitions, with 4 classes for the mulberry paper's rows and 2 for the cucumber paper's.
 PARAMETERS = {
@@ -96,6 +97,12 @@ def step_and_predict(name, **recipe):
 @pytest.mark.parametrize("name", shipped_configs())
 def test_every_config_takes_a_step_and_predicts(name):
     step_and_predict(name, amp=False)
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_every_config_is_accepted_from_a_checkpoint(name):
+    config = resolve_without_data(find_config(name), {})
+    assert unregistered_types([config["model"], config["test_dataloader"]]) == []
 
 
 @pytest.mark.parametrize(
