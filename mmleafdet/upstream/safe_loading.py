@@ -30,7 +30,7 @@ class _Inert:
         pass
 
 
-class _UnzippedReader(pickle.Unpickler):
+class _UnzippedReader(pickle._Unpickler):  # the one in C would fill gigabytes for one damaged index
     """The old format: three pickles of header, the content, the keys of its storages, and then their bytes."""
 
     def __init__(self, file: BinaryIO) -> None:

@@ -1,5 +1,6 @@
 """Each mend of OpenMMLab, through the upstream code that needs it."""
 
+import contextlib
 import pickle
 import subprocess
 import sys
@@ -80,6 +81,11 @@ def test_an_unzipped_checkpoint_keeps_its_types_views_and_layouts(tmp_path):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match=r"old\.pth"):
             read_weights_file(path)
+    rng = np.random.default_rng(0)
+    for place, byte in zip(rng.integers(len(whole), size=500), rng.bytes(500), strict=True):
+        path.write_bytes(whole[:place] + bytes([byte]) + whole[place + 1 :])
+        with contextlib.suppress(InputError):  # the format has no checksum, so a changed weight passes
+            assert isinstance(read_weights_file(path), dict)
 
 
 @pytest.mark.parametrize("zipped", [True, False])
