@@ -8,7 +8,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from mmleafdet.core.detections import Detections
 from mmleafdet.core.letterbox import Letterbox
@@ -59,7 +59,7 @@ def _curves(rows: Sequence[Row], titles: dict[str, str], yscale: str) -> Figure:
             axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
         else:
             axes.set_ylim(0, max(0.05, axes.get_ylim()[1]))
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend(lines, [row.name for row in rows], loc="outside right upper")
     return figure
